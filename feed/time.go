@@ -1,0 +1,85 @@
+// Package feed is the vocabulary that every other package shares.
+package feed
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"time"
+)
+
+// Time is an instant in Unix milliseconds, the precision of the API.
+type Time int64
+
+// Spans in the unit of Time.
+const (
+	Second Time = 1000
+	Minute      = 60 * Second
+	Hour        = 60 * Minute
+	Day         = 24 * Hour
+)
+
+const timeLayout = "2006-01-02T15:04:05.000Z"
+
+// TimeOf truncates t to milliseconds.
+func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
+
+// Clock tells the time; tests replace it.
+type Clock func() Time
+
+// Now is the wall clock.
+func Now() Time { return TimeOf(time.Now()) }
+
+// Std converts to the standard library's type, in UTC.
+func (t Time) Std() time.Time { return time.UnixMilli(int64(t)).UTC() }
+
+// Duration reads t as a span.
+func (t Time) Duration() time.Duration { return time.Duration(t) * time.Millisecond }
+
+// StartOfDay is the UTC midnight at or before t.
+func (t Time) StartOfDay() Time { return t - (t%Day+Day)%Day }
+
+func (t Time) String() string { return t.Std().Format(timeLayout) }
+
+// AppendText writes RFC 3339 UTC with milliseconds.
+func (t Time) AppendText(b []byte) ([]byte, error) { return t.Std().AppendFormat(b, timeLayout), nil }
+
+// MarshalText writes RFC 3339 UTC with milliseconds.
+func (t Time) MarshalText() ([]byte, error) { return t.AppendText(nil) }
+
+// UnmarshalText reads RFC 3339.
+func (t *Time) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse(time.RFC3339, string(text))
+	*t = TimeOf(parsed)
+	return err
+}
+
+// Stamp is a reading of Postgres's clock in microseconds. It orders writes against the start of a scroll,
+// whichever gateways handled them.
+type Stamp int64
+
+// Position is a place in a chronological feed.
+type Position struct {
+	At Time
+	ID string
+}
+
+// Top lies above every post, and Bottom below.
+var (
+	Top    = Position{At: math.MaxInt64}
+	Bottom = Position{At: math.MinInt64}
+)
+
+// Compare orders positions as feeds do: newest first, ties by id descending.
+func (p Position) Compare(q Position) int {
+	if p.At != q.At {
+		return cmp.Compare(q.At, p.At)
+	}
+	return strings.Compare(q.ID, p.ID)
+}
+
+// Above reports whether p comes before q in a feed.
+func (p Position) Above(q Position) bool { return p.Compare(q) < 0 }
+
+// JustAbove is the nearest position above p. No id holds a control character, so no post lies between.
+func (p Position) JustAbove() Position { return Position{At: p.At, ID: p.ID + "\x01"} }

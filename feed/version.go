@@ -1,0 +1,45 @@
+package feed
+
+import "github.com/cespare/xxhash/v2"
+
+// Candidate is a post that a scene proposes, before any rule has judged it.
+type Candidate struct {
+	// Position holds the post's id, and its time in chronological scenes.
+	Position
+	Score   float32
+	Reason  Reason
+	Reasons Reasons
+	// Tag is the label behind the reason, if there is one.
+	Tag string
+}
+
+// Version is an immutable list: a Following snapshot, a For You pool or a Hot list.
+type Version struct {
+	ID string
+	// Viewer is empty for lists that everyone shares.
+	Viewer     string
+	Scene      Scene
+	BuiltAt    Time
+	Candidates []Candidate
+	// Complete says that nothing follows the last candidate.
+	Complete bool
+	// Resume is where the chronological scan that fed this list stopped.
+	Resume Position
+	// Earlier holds the fingerprints of the posts in the pools before this one in a scroll.
+	Earlier []uint64
+	// Degraded names the recall sources that failed during the build.
+	Degraded []string
+}
+
+// Pointer names a viewer's active version of a scene.
+type Pointer struct {
+	VersionID string
+	// Serial counts switches, for compare-and-set. Zero means that there is no pointer.
+	Serial  int64
+	BuiltAt Time
+	// Basis sums up the inputs of the build that a change must show in at once.
+	Basis int64
+}
+
+// Fingerprint is a hash of an id that is the same in every process, for sets that are stored.
+func Fingerprint(id string) uint64 { return xxhash.Sum64String(id) }
