@@ -20,7 +20,7 @@ type Version struct {
 	Viewer     string
 	Scene      Scene
 	BuiltAt    Time
-	Candidates []Candidate
+	Candidates List
 	// Complete says that nothing follows the last candidate.
 	Complete bool
 	// Resume is where the chronological scan that fed this list stopped.

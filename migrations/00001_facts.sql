@@ -5,6 +5,8 @@ CREATE TEMPORARY TABLE fact (
     version bigint,
     created_stamp bigint NOT NULL,
     deleted_stamp bigint,
+    -- Counts the row's changes, so that a write based on an outdated read is noticed.
+    revision bigint NOT NULL,
     deleted bool NOT NULL,
     -- json, not jsonb: a post's data must come back untouched.
     fields json NOT NULL
@@ -45,7 +47,7 @@ CREATE TABLE posts (
 CREATE INDEX posts_timeline ON posts (author_id, published_ms, id) WHERE NOT deleted OR repost_of IS NOT NULL;
 CREATE INDEX posts_latest ON posts (published_ms, id) INCLUDE (base_counts) WHERE listed;
 CREATE INDEX posts_reposts ON posts (repost_of, author_id) WHERE repost_of IS NOT NULL;
-CREATE INDEX posts_responses ON posts (author_id) WHERE NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL;
+CREATE INDEX posts_responses ON posts (author_id, published_ms) WHERE NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL;
 CREATE INDEX posts_deleted ON posts (author_id) WHERE deleted AND author_id IS NOT NULL;
 
 -- Listed posts by tag ('t'), category ('c') and community ('g').
@@ -107,3 +109,12 @@ CREATE TABLE featured (
     post_id text COLLATE "C" NOT NULL,
     PRIMARY KEY (post_id)
 );
+
+-- +goose StatementBegin
+CREATE FUNCTION expect_rows(written bigint, expected bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF written <> expected THEN
+        RAISE 'another transaction changed one of these facts' USING ERRCODE = 'serialization_failure';
+    END IF;
+END $$;
+-- +goose StatementEnd

@@ -59,19 +59,23 @@ CREATE TABLE reactions (
     like_ms bigint NOT NULL,
     collect_ms bigint NOT NULL,
     viewed_ms bigint NOT NULL,
-    view_counted_ms bigint NOT NULL,
-    complete_counted_ms bigint NOT NULL,
-    share_counted_ms bigint NOT NULL,
+    view_first_ms bigint NOT NULL,
+    view_last_ms bigint NOT NULL,
+    complete_first_ms bigint NOT NULL,
+    complete_last_ms bigint NOT NULL,
+    share_first_ms bigint NOT NULL,
+    share_last_ms bigint NOT NULL,
     comment_hour_ms bigint NOT NULL,
     comments_in_hour bigint NOT NULL,
     comments bigint NOT NULL,
     ranked_comments bigint NOT NULL,
-    flags smallint NOT NULL,
+    flags bigint NOT NULL,
     user_id text COLLATE "C" NOT NULL,
     post_id text COLLATE "C" NOT NULL,
     PRIMARY KEY (user_id, post_id)
 );
 CREATE INDEX reactions_history ON reactions (user_id, viewed_ms, post_id) WHERE viewed_ms <> 0;
+CREATE INDEX reactions_stances ON reactions (user_id, post_id) INCLUDE (flags) WHERE flags <> 0;
 
 -- Totals without a post's baseCounts. The ranked_ columns leave out what the abuse rules throttled.
 CREATE TABLE post_counts (

@@ -1,0 +1,82 @@
+package control
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// CursorKey is one generation of the key that seals cursors.
+type CursorKey struct {
+	ID  int16
+	Key []byte
+}
+
+// CursorKeyBytes is the size of a key.
+const CursorKeyBytes = 32
+
+// DeploymentID names this deployment among others that share a Redis.
+func (s *Store) DeploymentID(ctx context.Context) (id string, err error) {
+	err = s.pool.QueryRow(ctx, "SELECT id FROM deployment").Scan(&id)
+	return id, Unavailable(err)
+}
+
+// CursorKeys reads the keys, newest first. It generates the first one.
+func (s *Store) CursorKeys(ctx context.Context) ([]CursorKey, error) {
+	rows, _ := s.pool.Query(ctx, "SELECT id, key FROM cursor_keys ORDER BY id DESC")
+	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[CursorKey])
+	if err != nil || len(keys) > 0 {
+		return keys, Unavailable(err)
+	}
+	if _, err := s.pool.Exec(ctx, "INSERT INTO cursor_keys (id, key) VALUES (1, $1) ON CONFLICT DO NOTHING", newCursorKey()); err != nil {
+		return nil, Unavailable(err)
+	}
+	return s.CursorKeys(ctx)
+}
+
+// RotateCursorKey makes a new key seal all cursors from now on. Older keys still open theirs, unless revoked.
+func (s *Store) RotateCursorKey(ctx context.Context, revokeOlder bool) error {
+	var b pgx.Batch
+	b.Queue("LOCK cursor_keys IN EXCLUSIVE MODE")
+	b.Queue("INSERT INTO cursor_keys (id, key) SELECT coalesce(max(id), 0) + 1, $1 FROM cursor_keys", newCursorKey())
+	if revokeOlder {
+		b.Queue("DELETE FROM cursor_keys WHERE id < (SELECT max(id) FROM cursor_keys)")
+	}
+	logChanges(&b, CursorKeysKey)
+	return Unavailable(pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return tx.SendBatch(ctx, &b).Close() }))
+}
+
+func newCursorKey() []byte {
+	key := make([]byte, CursorKeyBytes)
+	_, _ = rand.Read(key) // It never fails.
+	return key
+}
+
+// tombstoneLife is how long an undone fact without a version is kept. Open scrolls consult ended follows.
+const tombstoneLife = 30 * 24 * time.Hour
+
+// Tidy adds the coming partitions of events, and drops events, event ids and tombstones that have had their time.
+func (s *Store) Tidy(ctx context.Context, eventRetention time.Duration) error {
+	horizon := s.clock().Std().Add(-eventRetention)
+	rows, _ := s.pool.Query(ctx, `SELECT inhrelid::regclass::text FROM pg_inherits
+		WHERE inhparent = 'events'::regclass AND right(inhrelid::regclass::text, 8) <= $1`, horizon.AddDate(0, 0, -7).Format("20060102"))
+	expired, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return Unavailable(err)
+	}
+	var b pgx.Batch
+	b.Queue("SELECT add_event_partitions()")
+	b.Queue("DELETE FROM event_ids WHERE received_at < $1", horizon)
+	ended := s.clock().Std().Add(-tombstoneLife).UnixMicro()
+	for _, table := range []string{"follows", "blocks", "mutes", "muted_words", "members", "featured"} {
+		b.Queue("DELETE FROM "+table+" WHERE deleted AND version IS NULL AND deleted_stamp < $1", ended)
+	}
+	// Dropping locks all events, so it comes last, and gives way to a long reader until the next run.
+	b.Queue("SELECT set_config('lock_timeout', '500ms', true)")
+	for _, partition := range expired {
+		b.Queue("DROP TABLE IF EXISTS " + partition)
+	}
+	return s.send(ctx, &b)
+}

@@ -1,0 +1,104 @@
+package control
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// JobKind is a queue of durable commands. It holds at most one for each subject.
+type JobKind string
+
+// The queues.
+const (
+	RebuildJob  JobKind = "rebuild"
+	EraseJob    JobKind = "erase"
+	PeriodicJob JobKind = "periodic"
+)
+
+// Job is a claimed command.
+type Job struct {
+	Kind     JobKind
+	Subject  string
+	Requests int64
+	Attempts int
+}
+
+type jobRequest struct {
+	subject string
+	delay   time.Duration
+}
+
+// queueJobs takes sorted, distinct subjects. A job that is already queued keeps its time.
+func queueJobs(b *pgx.Batch, kind JobKind, subjects []string, delaysMs []int64) {
+	b.Queue(`INSERT INTO jobs (kind, subject, due_at) SELECT $1, unnest($2::text[]), now() + unnest($3::bigint[]) * interval '1 ms'
+		ON CONFLICT (kind, subject) DO UPDATE SET requests = jobs.requests + 1`, string(kind), subjects, delaysMs)
+}
+
+// RequestRebuild durably asks for a new For You pool, after a delay.
+func (s *Store) RequestRebuild(ctx context.Context, viewer string, delay time.Duration) error {
+	return Unavailable(s.rebuilds.Do(ctx, jobRequest{viewer, delay}, 1))
+}
+
+func (s *Store) requestRebuilds(ctx context.Context, requests []jobRequest) error {
+	delays := map[string]time.Duration{}
+	for _, r := range requests {
+		delays[r.subject] = r.delay
+	}
+	subjects := slices.Sorted(maps.Keys(delays))
+	delaysMs := make([]int64, len(subjects))
+	for i, subject := range subjects {
+		delaysMs[i] = delays[subject].Milliseconds()
+	}
+	var b pgx.Batch
+	queueJobs(&b, RebuildJob, subjects, delaysMs)
+	return retryConflicts(func() error { return s.send(ctx, &b) })
+}
+
+// Schedule makes sure that a periodic job exists, and is due within its interval.
+func (s *Store) Schedule(ctx context.Context, name string, interval time.Duration) error {
+	_, err := s.pool.Exec(ctx, `INSERT INTO jobs (kind, subject, due_at) VALUES ($1, $2, now() + $3::bigint * interval '1 ms')
+		ON CONFLICT (kind, subject) DO UPDATE SET due_at = excluded.due_at WHERE jobs.due_at > excluded.due_at AND jobs.attempts = 0`,
+		string(PeriodicJob), name, interval.Milliseconds())
+	return Unavailable(err)
+}
+
+// Claim takes due jobs, oldest first. Each is due again after the lease, which doubles with each attempt up to
+// eight times, so a job outlives a failure or a crash of its worker.
+func (s *Store) Claim(ctx context.Context, kind JobKind, limit int, lease time.Duration) ([]Job, error) {
+	rows, _ := s.pool.Query(ctx, `UPDATE jobs SET attempts = attempts + 1, due_at = now() + ($3::bigint << least(attempts, 3)) * interval '1 ms'
+		WHERE kind = $1 AND subject = ANY (array(
+			SELECT subject FROM jobs WHERE kind = $1 AND due_at <= now() ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED))
+		RETURNING kind, subject, requests, attempts`, string(kind), limit, lease.Milliseconds())
+	jobs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Job])
+	return jobs, Unavailable(err)
+}
+
+// Finish removes a job. One that is periodic, or was requested again while it ran, is instead due after the delay.
+func (s *Store) Finish(ctx context.Context, job Job, delay time.Duration) error {
+	var b pgx.Batch
+	if job.Kind != PeriodicJob {
+		b.Queue("DELETE FROM jobs WHERE kind = $1 AND subject = $2 AND requests = $3", string(job.Kind), job.Subject, job.Requests)
+	}
+	b.Queue(`UPDATE jobs SET attempts = 0, requested_at = now(), due_at = now() + $3::bigint * interval '1 ms' WHERE kind = $1 AND subject = $2`,
+		string(job.Kind), job.Subject, delay.Milliseconds())
+	return s.send(ctx, &b)
+}
+
+// Queued lists up to limit subjects of a queue, due or not.
+func (s *Store) Queued(ctx context.Context, kind JobKind, limit int) ([]Job, error) {
+	rows, _ := s.pool.Query(ctx, "SELECT kind, subject, requests, attempts FROM jobs WHERE kind = $1 ORDER BY due_at LIMIT $2", string(kind), limit)
+	jobs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Job])
+	return jobs, Unavailable(err)
+}
+
+// Backlog measures a queue.
+func (s *Store) Backlog(ctx context.Context, kind JobKind) (jobs int64, oldestWait time.Duration, err error) {
+	var seconds float64
+	err = s.pool.QueryRow(ctx, "SELECT count(*), coalesce(date_part('epoch', now() - min(requested_at)), 0) FROM jobs WHERE kind = $1",
+		string(kind)).Scan(&jobs, &seconds)
+	return jobs, time.Duration(seconds * float64(time.Second)), Unavailable(err)
+}

@@ -1,0 +1,103 @@
+package control
+
+import (
+	"context"
+	"strings"
+
+	"twinfeed/feed"
+)
+
+// inTimeline is the condition of the index posts_timeline.
+const inTimeline = "(NOT deleted OR repost_of IS NOT NULL)"
+
+func (s *Store) positions(ctx context.Context, sql string, args ...any) (found []feed.Position, err error) {
+	var p feed.Position
+	err = s.eachRow(ctx, sql, args, []any{(*int64)(&p.At), &p.ID}, func() error { found = append(found, p); return nil })
+	return found, err
+}
+
+// lists runs a query that gives, for the n-th key, an array of times and one of ids.
+func (s *Store) lists(ctx context.Context, sql string, keys []string, limit int) ([]feed.List, error) {
+	lists := make([]feed.List, len(keys))
+	var i int
+	var times []int64
+	var ids []string
+	var entries []feed.Candidate
+	err := s.eachRow(ctx, sql, []any{keys, limit}, []any{&i, &times, &ids}, func() error {
+		entries = entries[:0]
+		for j, id := range ids {
+			entries = append(entries, feed.Candidate{Position: feed.Position{At: feed.Time(times[j]), ID: id}})
+		}
+		lists[i] = feed.Pack(entries)
+		return nil
+	})
+	return lists, err
+}
+
+// RecentByAuthors reads the top of each author's timeline.
+func (s *Store) RecentByAuthors(ctx context.Context, authors []string, limit int) ([]feed.List, error) {
+	return s.lists(ctx, `SELECT n - 1, times, ids FROM unnest($1::text[]) WITH ORDINALITY wanted(author, n), LATERAL (
+		SELECT array_agg(published_ms) times, array_agg(id) ids FROM (
+			SELECT published_ms, id FROM posts WHERE author_id = author AND `+inTimeline+`
+			ORDER BY published_ms DESC, id DESC LIMIT $2) top) list`, authors, limit)
+}
+
+// RecentByTopics reads the top of Latest for each topic. The empty topic is the unfiltered list.
+func (s *Store) RecentByTopics(ctx context.Context, topics []string, limit int) ([]feed.List, error) {
+	return s.lists(ctx, `SELECT n - 1, times, ids FROM unnest($1::text[]) WITH ORDINALITY wanted(term, n), LATERAL (
+		SELECT array_agg(published_ms) times, array_agg(id) ids FROM (
+			(SELECT published_ms, id FROM posts WHERE term = '' AND listed ORDER BY published_ms DESC, id DESC LIMIT $2)
+			UNION ALL
+			(SELECT published_ms, post_id FROM post_topics WHERE topic = term ORDER BY published_ms DESC, post_id DESC LIMIT $2)
+		) top) list`, topics, limit)
+}
+
+// TimelinesBetween merges the authors' timelines strictly between two positions. It takes the entries nearest to upper,
+// newest first; or, going upward, those nearest to lower, oldest first.
+func (s *Store) TimelinesBetween(ctx context.Context, authors []string, upper, lower feed.Position, upward bool, limit int) ([]feed.Position, error) {
+	// Only an author whose nearest entry is among the nearest few can be on the page, so only those are read further.
+	sql := `WITH nearest AS (
+			SELECT author, published_ms, id FROM unnest($1::text[]) author, LATERAL ({entries} LIMIT 1) e ORDER BY {order} LIMIT $6)
+		SELECT e.published_ms, e.id FROM nearest, LATERAL ({entries} LIMIT $6) e ORDER BY 1 {way}, 2 {way} LIMIT $6`
+	if upward {
+		sql = timelinesUpward.Replace(sql)
+	} else {
+		sql = timelinesDownward.Replace(sql)
+	}
+	return s.positions(ctx, sql, authors, int64(upper.At), upper.ID, int64(lower.At), lower.ID, limit)
+}
+
+var timelinesUpward, timelinesDownward = timelinesGoing("ASC"), timelinesGoing("DESC")
+
+func timelinesGoing(way string) *strings.Replacer {
+	order := "published_ms " + way + ", id " + way
+	return strings.NewReplacer("{way}", way, "{order}", order, "{entries}", `SELECT published_ms, id FROM posts p
+		WHERE author_id = author AND `+inTimeline+` AND (p.published_ms, p.id) < ($2, $3) AND (p.published_ms, p.id) > ($4, $5) ORDER BY `+order)
+}
+
+// LatestBelow lists the listed posts of one topic, or of all, below a position.
+func (s *Store) LatestBelow(ctx context.Context, topic string, below feed.Position, limit int) ([]feed.Position, error) {
+	if topic == "" {
+		return s.positions(ctx, `SELECT published_ms, id FROM posts WHERE listed AND (published_ms, id) < ($1, $2)
+			ORDER BY published_ms DESC, id DESC LIMIT $3`, int64(below.At), below.ID, limit)
+	}
+	return s.positions(ctx, `SELECT published_ms, post_id FROM post_topics WHERE topic = $4 AND (published_ms, post_id) < ($1, $2)
+		ORDER BY published_ms DESC, post_id DESC LIMIT $3`, int64(below.At), below.ID, limit, topic)
+}
+
+// EarlierThatDay counts, up to limit, the author's entries before each post on its UTC day.
+func (s *Store) EarlierThatDay(ctx context.Context, posts []*feed.Post, limit int) ([]int, error) {
+	arguments := columns[*feed.Post]{
+		col("author", "text", func(p *feed.Post) string { return p.AuthorID }),
+		col("day", "bigint", func(p *feed.Post) int64 { return int64(p.PublishedAt.StartOfDay()) }),
+		col("at", "bigint", func(p *feed.Post) int64 { return int64(p.PublishedAt) }),
+		col("post", "text", func(p *feed.Post) string { return p.ID }),
+	}.arrays(posts)
+	counts := make([]int, len(posts))
+	var i, count int
+	err := s.eachRow(ctx, `SELECT n - 1, (SELECT count(*) FROM (SELECT FROM posts
+			WHERE author_id = author AND NOT deleted AND published_ms >= day AND (published_ms, id) < (at, post) LIMIT $5) earlier)
+		FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[]) WITH ORDINALITY wanted(author, day, at, post, n)`,
+		append(arguments, limit), []any{&i, &count}, func() error { counts[i] = count; return nil })
+	return counts, err
+}

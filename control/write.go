@@ -1,0 +1,238 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"twinfeed/feed"
+)
+
+// Write applies the writes in order, in a commit that concurrent callers share.
+// It returns, for each, nil or the reason for refusing it.
+func (s *Store) Write(ctx context.Context, writes []feed.Write) ([]error, error) {
+	return share(ctx, s.writes, writes)
+}
+
+// WriteInBulk is Write in a transaction of its own, with no deadline but the context's. Many new rows go in by COPY.
+//
+// It reads the facts concerned, applies the writes in memory and stores the result if no row changed meanwhile.
+func (s *Store) WriteInBulk(ctx context.Context, writes []feed.Write) (refusals []error, err error) {
+	err = retryConflicts(func() error {
+		set, err := s.readFacts(ctx, writes)
+		if err != nil {
+			return err
+		}
+		refusals = make([]error, len(writes))
+		for i := range writes {
+			refusals[i] = set.apply(&writes[i], set.actors[i])
+		}
+		return s.storeFacts(ctx, set)
+	})
+	return refusals, err
+}
+
+// factSet holds the facts that one transaction works on.
+type factSet struct {
+	rows       map[feed.Key]*factRow
+	byKind     [feed.KindCount][]*factRow
+	actors     []string
+	mutedWords map[string]int
+	now        feed.Time
+	stamp      int64
+}
+
+func (set *factSet) include(key feed.Key) {
+	if set.rows[key] == nil {
+		row := &factRow{key: key}
+		set.rows[key] = row
+		set.byKind[key.Kind] = append(set.byKind[key.Kind], row)
+	}
+}
+
+func (s *Store) readFacts(ctx context.Context, writes []feed.Write) (*factSet, error) {
+	set := &factSet{rows: make(map[feed.Key]*factRow, len(writes)), actors: make([]string, len(writes)), now: s.clock()}
+	for i := range writes {
+		set.include(writes[i].Key)
+		if set.actors[i] = writes[i].Actor(); set.actors[i] != "" {
+			set.include(feed.NewKey(feed.KindUser, set.actors[i]))
+		}
+	}
+	var b pgx.Batch
+	b.Queue("SELECT (date_part('epoch', clock_timestamp()) * 1e6)::bigint").QueryRow(func(row pgx.Row) error { return row.Scan(&set.stamp) })
+	set.queueReads(&b, [feed.KindCount]int{})
+	set.queueMutedWordCounts(&b)
+	if err := s.send(ctx, &b); err != nil {
+		return nil, err
+	}
+	// An edit need not name its author, who may have been deleted since.
+	var read [feed.KindCount]int
+	for kind, rows := range set.byKind {
+		read[kind] = len(rows)
+	}
+	for i := range writes {
+		if stored := set.rows[writes[i].Key].oldPost; stored != nil && stored.AuthorID != "" {
+			set.actors[i] = stored.AuthorID
+			set.include(feed.NewKey(feed.KindUser, stored.AuthorID))
+		}
+	}
+	var authors pgx.Batch
+	if set.queueReads(&authors, read); authors.Len() == 0 {
+		return set, nil
+	}
+	return set, s.send(ctx, &authors)
+}
+
+func (set *factSet) queueReads(b *pgx.Batch, alreadyRead [feed.KindCount]int) {
+	for kind, rows := range set.byKind {
+		if rows = rows[alreadyRead[kind]:]; len(rows) == 0 {
+			continue
+		}
+		// One order for all transactions keeps them from deadlocking, and neighbouring keys share index pages.
+		slices.SortFunc(rows, func(a, b *factRow) int {
+			return cmp.Or(strings.Compare(a.key.IDs[0], b.key.IDs[0]), strings.Compare(a.key.IDs[1], b.key.IDs[1]))
+		})
+		table := &factTables[kind]
+		var index int
+		var found factRow
+		var record feed.Record
+		scans := []any{&index, &record.Version, &found.revision, &found.created, &found.removed, &record.Deleted, (*[]byte)(&record.Fields)}
+		queueRows(b, table.read, table.columns[:len(table.keys)].arrays(rows), scans, func() (err error) {
+			row, old := rows[index], record
+			row.old, row.next, row.revision, row.created, row.removed = &old, &old, found.revision, found.created, found.removed
+			if row.key.Kind == feed.KindPost {
+				row.oldPost, err = feed.DecodePost(row.key.IDs[0], old.Deleted, old.Fields)
+			}
+			return err
+		})
+	}
+}
+
+func (set *factSet) queueMutedWordCounts(b *pgx.Batch) {
+	rows := set.byKind[feed.KindMutedWord]
+	if len(rows) == 0 {
+		return
+	}
+	set.mutedWords = map[string]int{}
+	var user string
+	var count int
+	queueRows(b, "SELECT user_id, count(*) FROM muted_words WHERE user_id = ANY ($1) AND NOT deleted GROUP BY 1",
+		factTables[feed.KindMutedWord].columns[:1].arrays(rows), []any{&user, &count},
+		func() error { set.mutedWords[user] = count; return nil })
+}
+
+func live(r *feed.Record) bool { return r != nil && !r.Deleted }
+
+func (set *factSet) apply(w *feed.Write, actor string) error {
+	if actor != "" {
+		if user := set.rows[feed.NewKey(feed.KindUser, actor)].next; user != nil && user.Deleted {
+			if !w.Delete {
+				return feed.ErrUserDeleted
+			}
+			if w.Kind != feed.KindPost {
+				return nil // Erasure removes it, and a tombstone would outlive the erasure.
+			}
+		}
+	}
+	row := set.rows[w.Key]
+	next, err := w.Apply(row.next, set.now)
+	if err != nil {
+		return err
+	}
+	if w.Kind == feed.KindMutedWord && live(next) != live(row.next) {
+		switch {
+		case !live(next):
+			set.mutedWords[actor]--
+		case set.mutedWords[actor] >= feed.MaxMutedWords:
+			return feed.Invalid("word", "a user may have at most %d muted words", feed.MaxMutedWords)
+		default:
+			set.mutedWords[actor]++
+		}
+	}
+	row.next = next
+	return nil
+}
+
+// changed returns the rows of a kind that the writes changed, ready to store.
+func (set *factSet) changed(kind feed.Kind) (rows []*factRow, err error) {
+	stamp := pgtype.Int8{Int64: set.stamp, Valid: true}
+	for _, row := range set.byKind[kind] {
+		if row.next == row.old {
+			continue
+		}
+		if row.old == nil || live(row.next) && !live(row.old) {
+			row.created = stamp
+		}
+		if row.next.Deleted && (row.old == nil || live(row.old)) {
+			row.removed = stamp
+		}
+		if kind == feed.KindPost {
+			if row.post, err = feed.DecodePost(row.key.IDs[0], row.next.Deleted, row.next.Fields); err != nil {
+				return nil, err
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// transaction collects the statements of one commit.
+type transaction struct {
+	pgx.Batch
+	copies []func(context.Context, *pgx.Conn) error
+}
+
+func insertRows[R any](tx *transaction, table string, cs columns[R], statement string, rows []R) {
+	switch {
+	case len(rows) >= copyThreshold:
+		tx.copies = append(tx.copies, func(ctx context.Context, conn *pgx.Conn) error { return cs.copy(ctx, conn, table, rows) })
+	case len(rows) > 0:
+		tx.Queue(statement, cs.arrays(rows)...)
+	}
+}
+
+// run sends the statements inside a transaction that is already open.
+func (tx *transaction) run(ctx context.Context, conn *pgx.Conn) error {
+	for _, copyRows := range tx.copies {
+		if err := copyRows(ctx, conn); err != nil {
+			return err
+		}
+	}
+	return conn.SendBatch(ctx, &tx.Batch).Close()
+}
+
+func (s *Store) storeFacts(ctx context.Context, set *factSet) error {
+	var tx transaction
+	var effects factEffects
+	for kind := range feed.KindCount {
+		rows, err := set.changed(kind)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			effects.add(row)
+		}
+		table := &factTables[kind]
+		existing := func(row *factRow) bool { return row.old != nil }
+		if created := slices.DeleteFunc(slices.Clone(rows), existing); len(created) >= copyThreshold {
+			insertRows(&tx, table.name, table.columns, table.upsert, created)
+			rows = slices.DeleteFunc(rows, func(row *factRow) bool { return !existing(row) })
+		}
+		if len(rows) > 0 {
+			tx.Queue(table.upsert, table.columns.arrays(rows)...)
+		}
+	}
+	effects.queue(&tx)
+	switch {
+	case len(tx.copies) > 0:
+		return pgx.BeginFunc(ctx, s.pool, func(open pgx.Tx) error { return tx.run(ctx, open.Conn()) })
+	case tx.Len() > 0:
+		return s.send(ctx, &tx.Batch)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,71 @@
+package feed
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxMutedWords is the most words that one user may mute at a time.
+const MaxMutedWords = 1000
+
+// User is a user's record, decoded.
+type User struct {
+	Name          string         `json:"name"`
+	AvatarURL     string         `json:"avatarUrl"`
+	Private       bool           `json:"private"`
+	Suspended     bool           `json:"suspended"`
+	Recommendable bool           `json:"recommendable"`
+	Data          jsontext.Value `json:"data"`
+}
+
+// Settings are what a viewer chose.
+type Settings struct {
+	Interests     []string `json:"interests"`
+	Languages     []string `json:"languages"`
+	Region        string   `json:"region"`
+	ShowSensitive bool     `json:"showSensitive"`
+}
+
+// Follow holds the options of one follow.
+type Follow struct {
+	Reposts bool `json:"reposts"`
+	Replies bool `json:"replies"`
+	// MaxPerDay is zero when there is no limit.
+	MaxPerDay int `json:"maxPerDay"`
+}
+
+// DefaultFollow is a follow with no option set.
+var DefaultFollow = Follow{Reposts: true, Replies: true}
+
+// Mute says when and where a person or a word is muted.
+type Mute struct {
+	Until  *Time   `json:"until"`
+	Scenes []Scene `json:"scenes"`
+}
+
+// Holds reports whether the mute applies now, in the scene. With no scenes named it applies in all.
+func (m Mute) Holds(scene Scene, now Time) bool {
+	return (m.Until == nil || now < *m.Until) && (len(m.Scenes) == 0 || slices.Contains(m.Scenes, scene))
+}
+
+// Marker is where a viewer stopped reading Following.
+type Marker struct {
+	ItemID  string `json:"itemId"`
+	EntryID string `json:"entryId"`
+	At      Time   `json:"at"`
+}
+
+// Featured is an operator's slot for a post.
+type Featured struct {
+	PostID   string `json:"postId"`
+	Scene    Scene  `json:"scene"`
+	Position int    `json:"position"`
+	From     *Time  `json:"from,omitzero"`
+	Until    *Time  `json:"until,omitzero"`
+}
+
+// Holds reports whether the slot applies now, in the scene.
+func (f Featured) Holds(scene Scene, now Time) bool {
+	return f.Scene == scene && (f.From == nil || *f.From <= now) && (f.Until == nil || now < *f.Until)
+}
