@@ -1,0 +1,62 @@
+package telemetry
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"twinfeed/feed"
+)
+
+type storeMetrics struct {
+	cacheReads              *family[split]
+	cacheBytes, storeUp     *family[prometheus.Gauge]
+	cacheResets             *family[prometheus.Counter]
+	fencePolls              operation
+	fenceWaiters, fenceKeys prometheus.Counter
+	storeCalls              *family[operation]
+}
+
+func (r registrar) storeMetrics() storeMetrics {
+	reads := r.counter("cache_reads_total", "Reads of the in-process cache.", "table", "result")
+	return storeMetrics{
+		cacheReads:   newFamily(func(table string) split { return split{reads(table, "hit"), reads(table, "miss")} }),
+		cacheBytes:   by(r.gauge("cache_bytes", "Weight of the cache's entries.", "table")),
+		cacheResets:  by(r.counter("cache_resets_total", "Times that the whole cache was emptied.", "cause")),
+		fencePolls:   r.operation("fence_poll", "polls of the change log", requestSeconds)(),
+		fenceWaiters: r.counter("fence_waiters_total", "Requests that waited for a poll.")(),
+		fenceKeys:    r.counter("fence_keys_total", "Changed keys that polls brought.")(),
+		storeCalls:   by(r.operation("store", "calls to a store", requestSeconds, "dependency")),
+		storeUp:      by(r.gauge("store_up", "1 if the store answered its last check.", "dependency")),
+	}
+}
+
+// Cache counts reads of one table of the cache.
+func (m *Metrics) Cache(table string, hits, misses int) { m.cacheReads.of(table).add(hits, misses) }
+
+// CacheBytes reports the size of one table of the cache.
+func (m *Metrics) CacheBytes(table string, bytes int64) { m.cacheBytes.of(table).Set(float64(bytes)) }
+
+// CacheReset counts an emptying of the whole cache.
+func (m *Metrics) CacheReset(cause string) { m.cacheResets.of(cause).Inc() }
+
+// FencePoll records a poll of the change log.
+func (m *Metrics) FencePoll(waiters, keys int, took time.Duration, err error) {
+	m.fencePolls.record(took, err)
+	add(m.fenceWaiters, waiters)
+	add(m.fenceKeys, keys)
+}
+
+// Store records a call to a store.
+func (m *Metrics) Store(store feed.Dependency, took time.Duration, err error) {
+	m.storeCalls.of(string(store)).record(took, err)
+}
+
+// StoreUp reports the result of a store's health check.
+func (m *Metrics) StoreUp(store feed.Dependency, up bool) {
+	var value float64
+	if up {
+		value = 1
+	}
+	m.storeUp.of(string(store)).Set(value)
+}
