@@ -53,8 +53,8 @@ type sceneMetrics struct {
 func (r registrar) pageMetrics() (m pageMetrics) {
 	var (
 		pages    = r.counter("pages_total", "Pages served.", "scene", "condition")
-		seconds  = r.histogram("page_seconds", "Time to make a first or a later page.", requestSeconds, "scene", "page")
-		age      = r.histogram("version_age_seconds", "Age of the snapshot, pool or list behind a page.", ageSeconds, "scene")
+		seconds  = r.histogram("page_seconds", "Time to make a first or a later page.", RequestSeconds, "scene", "page")
+		age      = r.histogram("version_age_seconds", "Age of the snapshot, pool or list behind a page.", AgeSeconds, "scene")
 		left     = r.histogram("candidates_left", "Candidates left in the version after a page.", candidates, "scene")
 		empty    = r.counter("empty_pages_total", "First pages with no item.", "scene")
 		degraded = r.counter("degraded_pages_total", "Pages served without Redis or a recall source.", "scene")
@@ -64,7 +64,7 @@ func (r registrar) pageMetrics() (m pageMetrics) {
 		returned = r.counter("returned_total", "Items on pages.", "scene")
 		authors  = r.counter("page_authors_total", "Distinct authors on a page, summed over pages.", "scene")
 		topics   = r.counter("page_topics_total", "Distinct topics on a page, summed over pages.", "scene")
-		stage    = r.histogram("stage_seconds", "Time in each stage of a page.", requestSeconds, "stage")
+		stage    = r.histogram("stage_seconds", "Time in each stage of a page.", RequestSeconds, "stage")
 	)
 	m.scenes = newFamily(func(scene string) *sceneMetrics {
 		return &sceneMetrics{

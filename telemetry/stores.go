@@ -23,10 +23,10 @@ func (r registrar) storeMetrics() storeMetrics {
 		cacheReads:   newFamily(func(table string) split { return split{reads(table, "hit"), reads(table, "miss")} }),
 		cacheBytes:   by(r.gauge("cache_bytes", "Weight of the cache's entries.", "table")),
 		cacheResets:  by(r.counter("cache_resets_total", "Times that the whole cache was emptied.", "cause")),
-		fencePolls:   r.operation("fence_poll", "polls of the change log", requestSeconds)(),
+		fencePolls:   r.operation("fence_poll", "polls of the change log", RequestSeconds)(),
 		fenceWaiters: r.counter("fence_waiters_total", "Requests that waited for a poll.")(),
 		fenceKeys:    r.counter("fence_keys_total", "Changed keys that polls brought.")(),
-		storeCalls:   by(r.operation("store", "calls to a store", requestSeconds, "dependency")),
+		storeCalls:   by(r.operation("store", "calls to a store", RequestSeconds, "dependency")),
 		storeUp:      by(r.gauge("store_up", "1 if the store answered its last check.", "dependency")),
 	}
 }
