@@ -12,12 +12,12 @@ import (
 // The tags are the one table behind validation and docs/config.md. A setting with scope "deployment" acts on work
 // that all viewers share, so an experiment cannot vary it.
 type Config struct {
-	Paging    Paging         `json:"paging"`
-	Following Following      `json:"following"`
-	ForYou    ForYou         `json:"forYou"`
-	Hot       Hot            `json:"hot"`
-	Events    Events         `json:"events" scope:"deployment"`
-	Ranking   ranking.Config `json:"ranking"`
+	Paging    Paging         `json:"paging" doc:"Applies to every scene."`
+	Following Following      `json:"following" doc:"The Following scene."`
+	ForYou    ForYou         `json:"forYou" doc:"When For You pools are built."`
+	Hot       Hot            `json:"hot" doc:"The Hot scene."`
+	Events    Events         `json:"events" doc:"What is kept and counted." scope:"deployment"`
+	Ranking   ranking.Config `json:"ranking" doc:"What For You pools hold."`
 }
 
 // Paging applies to every scene.

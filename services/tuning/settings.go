@@ -20,11 +20,15 @@ type Setting struct {
 	// Path is such as hot.like.
 	Path string `json:"path"`
 	// Type is integer, number, boolean, string, array or object.
-	Type  string   `json:"type"`
-	Value any      `json:"value"`
-	Min   *float64 `json:"min,omitzero"`
-	Max   *float64 `json:"max,omitzero"`
-	Doc   string   `json:"doc"`
+	Type  string `json:"type"`
+	Value any    `json:"value"`
+	// Default is set by Describe.
+	Default any      `json:"default"`
+	Min     *float64 `json:"min,omitzero"`
+	Max     *float64 `json:"max,omitzero"`
+	Doc     string   `json:"doc"`
+	// SectionDoc describes the object that holds the setting.
+	SectionDoc string `json:"sectionDoc"`
 	// Deployment says that the setting is the same for all viewers.
 	Deployment bool `json:"deploymentWide"`
 }
@@ -37,13 +41,22 @@ var typeNames = map[reflect.Kind]string{
 // Settings lists the leaves, in the order of their declaration.
 func (c *Config) Settings() []Setting { return appendSettings(nil, reflect.ValueOf(*c), Setting{}) }
 
+// Describe is Settings with each one's default.
+func (c *Config) Describe() []Setting {
+	settings := c.Settings()
+	for i, unchanged := range Default().Settings() {
+		settings[i].Default = unchanged.Value
+	}
+	return settings
+}
+
 func appendSettings(settings []Setting, section reflect.Value, parent Setting) []Setting {
 	for field, value := range section.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		s := Setting{
 			Path: strings.TrimPrefix(parent.Path+"."+name, "."), Type: typeNames[value.Kind()], Value: value.Interface(),
 			Min: bound(field.Tag, "min"), Max: bound(field.Tag, "max"),
-			Doc:        strings.TrimSpace(parent.Doc + " " + field.Tag.Get("doc")),
+			Doc: field.Tag.Get("doc"), SectionDoc: parent.Doc,
 			Deployment: parent.Deployment || field.Tag.Get("scope") == "deployment",
 		}
 		if value.Kind() == reflect.Struct {
