@@ -2,7 +2,8 @@ package control
 
 import (
 	"context"
-	"strings"
+	"fmt"
+	"math"
 
 	"twinfeed/feed"
 )
@@ -55,24 +56,30 @@ func (s *Store) RecentByTopics(ctx context.Context, topics []string, limit int) 
 // TimelinesBetween merges the authors' timelines strictly between two positions. It takes the entries nearest to upper,
 // newest first; or, going upward, those nearest to lower, oldest first.
 func (s *Store) TimelinesBetween(ctx context.Context, authors []string, upper, lower feed.Position, upward bool, limit int) ([]feed.Position, error) {
-	// Only an author whose nearest entry is among the nearest few can be on the page, so only those are read further.
-	sql := `WITH nearest AS (
-			SELECT author, published_ms, id FROM unnest($1::text[]) author, LATERAL ({entries} LIMIT 1) e ORDER BY {order} LIMIT $6)
-		SELECT e.published_ms, e.id FROM nearest, LATERAL ({entries} LIMIT $6) e ORDER BY 1 {way}, 2 {way} LIMIT $6`
+	sql := timelinesDownward
 	if upward {
-		sql = timelinesUpward.Replace(sql)
-	} else {
-		sql = timelinesDownward.Replace(sql)
+		sql = timelinesUpward
 	}
-	return s.positions(ctx, sql, authors, int64(upper.At), upper.ID, int64(lower.At), lower.ID, limit)
+	sample := min(limit, 1+2*limit/max(1, len(authors)))
+	return s.positions(ctx, sql, authors, int64(upper.At), upper.ID, int64(lower.At), lower.ID, limit, sample)
 }
 
-var timelinesUpward, timelinesDownward = timelinesGoing("ASC"), timelinesGoing("DESC")
+var timelinesUpward, timelinesDownward = timelinesGoing("ASC", "<=", "max", math.MaxInt64), timelinesGoing("DESC", ">=", "min", -math.MaxInt64)
 
-func timelinesGoing(way string) *strings.Replacer {
+// timelinesGoing first samples a few entries of each author. That bounds how far the page can reach, and only an author
+// whose whole sample lies within the bound is read further.
+func timelinesGoing(way, within, farthest string, unbounded int64) string {
 	order := "published_ms " + way + ", id " + way
-	return strings.NewReplacer("{way}", way, "{order}", order, "{entries}", `SELECT published_ms, id FROM posts p
-		WHERE author_id = author AND `+inTimeline+` AND (p.published_ms, p.id) < ($2, $3) AND (p.published_ms, p.id) > ($4, $5) ORDER BY `+order)
+	entries := `SELECT published_ms, id FROM posts p WHERE author_id = author AND ` + inTimeline + `
+		AND (p.published_ms, p.id) < ($2, $3) AND (p.published_ms, p.id) > ($4, $5)`
+	return fmt.Sprintf(`WITH sample AS (
+			SELECT author, published_ms, id FROM unnest($1::text[]) author, LATERAL (%[1]s ORDER BY %[2]s LIMIT $7) e ORDER BY %[2]s LIMIT $6),
+		bound AS (SELECT CASE WHEN count(*) = $6 THEN %[4]s(published_ms) ELSE %[5]d END reach FROM sample)
+		SELECT published_ms, id FROM sample
+		UNION
+		SELECT e.published_ms, e.id FROM (SELECT author FROM sample GROUP BY author HAVING count(*) = $7) busy,
+			LATERAL (%[1]s AND p.published_ms %[3]s (SELECT reach FROM bound) ORDER BY %[2]s LIMIT $6) e
+		ORDER BY %[2]s LIMIT $6`, entries, order, within, farthest, unbounded)
 }
 
 // LatestBelow lists the listed posts of one topic, or of all, below a position.

@@ -49,7 +49,7 @@ type Write struct {
 	Key
 	Delete  bool
 	Version *int64
-	// Fields that are absent keep their value; null resets one.
+	// Fields that are absent keep their value; nil resets one.
 	Fields Fields
 }
 
@@ -64,7 +64,7 @@ type Record struct {
 // MaxClockLead is how far ahead a post's time may lie and still count as now.
 const MaxClockLead = 5 * Minute
 
-var null = jsontext.Value("null")
+func isReset(_ string, value jsontext.Value) bool { return value == nil }
 
 // Actor is the user who makes the write, if the write names one.
 func (w *Write) Actor() string {
@@ -137,13 +137,13 @@ func (w *Write) merge(next, old *Record, now Time) error {
 	if w.Kind == KindPost && old != nil {
 		fields["authorId"], fields["publishedAt"] = stored["authorId"], stored["publishedAt"]
 	}
-	maps.DeleteFunc(fields, func(_ string, value jsontext.Value) bool { return value == nil || bytes.Equal(value, null) })
+	maps.DeleteFunc(fields, isReset)
 	if !w.Delete {
 		if err := w.complete(fields, old == nil, now); err != nil {
 			return err
 		}
 	}
-	next.Fields = fields.encode()
+	next.Fields = fields.Encode()
 	return nil
 }
 
@@ -179,7 +179,7 @@ func (w *Write) complete(fields Fields, created bool, now Time) error {
 
 func checkFeatured(fields Fields) error {
 	var slot Featured
-	switch err := json.Unmarshal(fields.encode(), &slot); {
+	switch err := json.Unmarshal(fields.Encode(), &slot); {
 	case err != nil:
 		return err
 	case slot.Scene == "":
@@ -192,8 +192,9 @@ func checkFeatured(fields Fields) error {
 	return nil
 }
 
-// encode relies on validation: names need no escaping, and values are compact JSON.
-func (f Fields) encode() jsontext.Value {
+// Encode writes the fields that are not reset. It relies on validation: names need no escaping, and values are compact JSON.
+func (f Fields) Encode() jsontext.Value {
+	maps.DeleteFunc(f, isReset)
 	if len(f) == 0 {
 		return jsontext.Value("{}")
 	}

@@ -114,5 +114,19 @@ func (p *Post) Topics() []string {
 
 // Label folds a tag, category, language or region for comparison.
 func Label(text string) string {
+	if text == "" {
+		return ""
+	}
 	return cases.Fold().String(strings.TrimLeft(strings.TrimSpace(norm.NFKC.String(text)), "#"))
+}
+
+// LanguageLabel is Label for a language, which some systems spell en_GB.
+func LanguageLabel(text string) string { return strings.ReplaceAll(Label(text), "_", "-") }
+
+// SameLanguage reports whether two language labels are equal, or one is a variant of the other.
+func SameLanguage(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return strings.HasPrefix(b, a) && (len(a) == len(b) || b[len(a)] == '-')
 }

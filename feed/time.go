@@ -4,6 +4,7 @@ package feed
 import (
 	"cmp"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -41,6 +42,9 @@ func (t Time) StartOfDay() Time { return t - (t%Day+Day)%Day }
 
 func (t Time) String() string { return t.Std().Format(timeLayout) }
 
+// Compact is a short spelling for use in ids.
+func (t Time) Compact() string { return strconv.FormatInt(int64(t), 36) }
+
 // AppendText writes RFC 3339 UTC with milliseconds.
 func (t Time) AppendText(b []byte) ([]byte, error) { return t.Std().AppendFormat(b, timeLayout), nil }
 
@@ -57,6 +61,13 @@ func (t *Time) UnmarshalText(text []byte) error {
 // Stamp is a reading of Postgres's clock in microseconds. It orders writes against the start of a scroll,
 // whichever gateways handled them.
 type Stamp int64
+
+// Span is the time from the start of a scroll to the present request. What was written within it does not
+// change the order of that scroll.
+type Span struct{ Start, Now Stamp }
+
+// Holds reports whether a write lies in the span. One that seems to lie in the future was made before the clock was set back.
+func (s Span) Holds(written Stamp) bool { return s.Start < written && written <= s.Now }
 
 // Position is a place in a chronological feed.
 type Position struct {

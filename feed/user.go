@@ -27,6 +27,17 @@ type Settings struct {
 	ShowSensitive bool     `json:"showSensitive"`
 }
 
+// Fold makes the labels ready for comparison.
+func (s *Settings) Fold() {
+	for i, interest := range s.Interests {
+		s.Interests[i] = Label(interest)
+	}
+	for i, language := range s.Languages {
+		s.Languages[i] = LanguageLabel(language)
+	}
+	s.Region = Label(s.Region)
+}
+
 // Follow holds the options of one follow.
 type Follow struct {
 	Reposts bool `json:"reposts"`

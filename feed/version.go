@@ -1,6 +1,13 @@
 package feed
 
-import "github.com/cespare/xxhash/v2"
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // Candidate is a post that a scene proposes, before any rule has judged it.
 type Candidate struct {
@@ -43,3 +50,22 @@ type Pointer struct {
 
 // Fingerprint is a hash of an id that is the same in every process, for sets that are stored.
 func Fingerprint(id string) uint64 { return xxhash.Sum64String(id) }
+
+// NewID names a version that was built on its own.
+func NewID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:20]) }
+
+// DerivedID names a version after what it was derived from, so that every gateway looks for the same one.
+func DerivedID(prefix string, parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return prefix + base64.RawURLEncoding.EncodeToString(sum[:15])
+}
+
+// VariantSeparator joins a version's id and the variant that served it into a page's feedVersion, so that
+// events which name the page are credited to that variant.
+const VariantSeparator = "."
+
+// SplitVersion takes a feedVersion apart.
+func SplitVersion(feedVersion string) (id, variant string) {
+	id, variant, _ = strings.Cut(feedVersion, VariantSeparator)
+	return id, variant
+}

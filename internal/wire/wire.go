@@ -1,7 +1,11 @@
 // Package wire reads and writes the integers and strings of cursors and stored versions.
 package wire
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"twinfeed/feed"
+)
 
 // AppendInt appends a signed varint.
 func AppendInt[N ~int | ~int64 | ~uint8](b []byte, n N) []byte {
@@ -51,3 +55,23 @@ func (r *Reader) Text() string {
 
 // Done reports whether the input held exactly what was read.
 func (r *Reader) Done() bool { return !r.broken && len(r.rest) == 0 }
+
+// AppendBool appends a flag.
+func AppendBool(b []byte, flag bool) []byte {
+	if flag {
+		return AppendInt(b, 1)
+	}
+	return AppendInt(b, 0)
+}
+
+// Bool reads a flag.
+func (r *Reader) Bool() bool { return r.Int() != 0 }
+
+// AppendPosition appends a time and an id.
+func AppendPosition(b []byte, p feed.Position) []byte { return AppendString(AppendInt(b, p.At), p.ID) }
+
+// Position reads a time and an id.
+func (r *Reader) Position() feed.Position { return feed.Position{At: feed.Time(r.Int()), ID: r.Text()} }
+
+// Rest returns what has not been read.
+func (r *Reader) Rest() []byte { return r.rest }

@@ -1,0 +1,142 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"twinfeed/feed"
+	"twinfeed/feed/words"
+)
+
+// MaxCachedReposts is the most reposts that Cache.Reposts holds for a post. One more says that the list is cut short.
+const MaxCachedReposts = 256
+
+// Memo holds something that is derived from a cached entry, and so is evicted with it.
+type Memo[T any] struct{ value atomic.Pointer[T] }
+
+// Get derives the value on first use.
+func (m *Memo[T]) Get(derive func() T) T {
+	if value := m.value.Load(); value != nil {
+		return *value
+	}
+	value := derive()
+	m.value.Store(&value)
+	return value
+}
+
+// Post is a cached post. One that was never written is nil.
+type Post struct {
+	AuthorHash, Fingerprint uint64
+	Arrived                 feed.Stamp
+	Reposted                bool
+	// Card holds the encoded fields of the card that no viewer, author or count changes.
+	Card Memo[string]
+	feed.Post
+	LanguageLabel string
+	tokens        Memo[words.Tokens]
+}
+
+// Tokens is what muted words are matched against.
+func (p *Post) Tokens() words.Tokens {
+	return p.tokens.Get(func() words.Tokens {
+		fields := append([]string{p.Text}, p.Tags...)
+		for _, media := range p.Media {
+			fields = append(fields, media.Alt)
+		}
+		return words.Tokenize(fields...)
+	})
+}
+
+// bytes allows for the card and the tokens.
+func (p *Post) bytes() int {
+	if p == nil {
+		return 0
+	}
+	content := len(p.ID) + len(p.AuthorID) + len(p.Text) + len(p.Data)
+	for _, tag := range p.Tags {
+		content += 16 + len(tag)
+	}
+	for _, media := range p.Media {
+		content += 32 + len(media.Type) + len(media.URL) + len(media.Alt)
+	}
+	return 560 + 3*content
+}
+
+func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
+	stored, err := c.store.Posts(ctx, ids)
+	posts := make([]*Post, len(ids))
+	for i, s := range stored {
+		if s.Post != nil {
+			posts[i] = &Post{
+				Post: *s.Post, AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(ids[i]),
+				Arrived: s.Arrived, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
+			}
+		}
+	}
+	return posts, err
+}
+
+// User is a cached user.
+type User struct {
+	Written, Deleted bool
+	Card             Memo[string]
+	feed.User
+	ID string
+}
+
+func (u *User) bytes() int { return 160 + 2*(len(u.ID)+len(u.Name)+len(u.AvatarURL)+len(u.Data)) }
+
+func (c *Cache) records(ctx context.Context, kind feed.Kind, ids []string) ([]*feed.Record, error) {
+	keys := make([]feed.Key, len(ids))
+	for i, id := range ids {
+		keys[i] = feed.NewKey(kind, id)
+	}
+	return c.store.Records(ctx, kind, keys)
+}
+
+func (c *Cache) loadUsers(ctx context.Context, ids []string) ([]*User, error) {
+	records, err := c.records(ctx, feed.KindUser, ids)
+	users := make([]*User, len(ids))
+	for i, record := range records {
+		users[i] = &User{ID: ids[i], User: feed.User{Recommendable: true}}
+		if record != nil {
+			users[i].Written, users[i].Deleted = true, record.Deleted
+			err = cmp.Or(err, json.Unmarshal(record.Fields, &users[i].User))
+		}
+	}
+	return users, err
+}
+
+// Community is a cached community. The zero value is closed, as one that is unknown or deleted must be.
+type Community struct{ Open bool }
+
+func (c *Cache) loadCommunities(ctx context.Context, ids []string) ([]Community, error) {
+	records, err := c.records(ctx, feed.KindCommunity, ids)
+	communities := make([]Community, len(ids))
+	for i, record := range records {
+		if record != nil && !record.Deleted {
+			var fields struct {
+				Private bool `json:"private"`
+			}
+			err = cmp.Or(err, json.Unmarshal(record.Fields, &fields))
+			communities[i].Open = !fields.Private
+		}
+	}
+	return communities, err
+}
+
+func (c *Cache) loadFeatured(ctx context.Context) ([]feed.Featured, error) {
+	const most = 100_000
+	facts, err := c.store.List(ctx, feed.KindFeatured, "", "", most)
+	slots := make([]feed.Featured, len(facts))
+	for i, fact := range facts {
+		slots[i].PostID = fact.IDs[0]
+		err = cmp.Or(err, json.Unmarshal(fact.Fields, &slots[i]))
+	}
+	slices.SortStableFunc(slots, func(a, b feed.Featured) int { return cmp.Compare(a.Position, b.Position) })
+	return slots, err
+}

@@ -1,0 +1,157 @@
+package cache
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/internal/batch"
+)
+
+const (
+	idleTick = 200 * time.Millisecond
+	// countsLag lets a post that is liked a thousand times a second be read from Postgres once.
+	countsLag = time.Second
+)
+
+// fenceState belongs to the poll, except for stamp.
+type fenceState struct {
+	place         control.LogPlace
+	staleCounts   map[string]struct{}
+	countsEvicted time.Time
+	stamp         atomic.Int64
+}
+
+// Fence returns once the cache reflects every write that was committed before the call, with Postgres's clock at that moment.
+func (c *Cache) Fence(ctx context.Context) (feed.Stamp, error) {
+	if err := c.polls.Do(ctx, struct{}{}, 0); err != nil {
+		return 0, control.Unavailable(err)
+	}
+	return feed.Stamp(c.fence.stamp.Load()), nil
+}
+
+func (c *Cache) startFence() {
+	c.fence.staleCounts = map[string]struct{}{}
+	c.polls = batch.New(c.life, batch.Options{Timeout: control.Timeout}, c.poll)
+	go func() {
+		tick := time.NewTicker(idleTick)
+		defer tick.Stop()
+		for {
+			select {
+			case <-tick.C:
+				c.polls.Add(struct{}{}, 0)
+			case <-c.life.Done():
+				return
+			}
+		}
+	}()
+}
+
+func (c *Cache) poll(ctx context.Context, waiters []struct{}) error {
+	start := time.Now()
+	changes, err := c.store.Poll(ctx, c.fence.place)
+	c.metrics.FencePoll(len(waiters), len(changes.Keys), time.Since(start), err)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if changes.Lost == "" {
+		for _, key := range changes.Keys {
+			c.apply(key)
+		}
+	} else if c.fence.place != (control.LogPlace{}) {
+		c.reset(changes.Lost)
+	} else {
+		c.clear()
+	}
+	if start.Sub(c.fence.countsEvicted) >= countsLag {
+		c.evictCounts()
+		c.fence.countsEvicted = start
+		for _, table := range c.tables {
+			table.report()
+		}
+	}
+	c.fence.place = changes.Place
+	c.fence.stamp.Store(int64(changes.Stamp))
+	return nil
+}
+
+func (c *Cache) apply(key string) {
+	topic, id := control.Topic(key[0]), key[1:]
+	switch topic {
+	case control.UserTopic:
+		c.Users.evict(id)
+	case control.PostTopic:
+		c.Reposts.evict(id)
+		c.Posts.evict(id)
+	case control.CommunityTopic:
+		c.Communities.evict(id)
+	case control.RelationsTopic:
+		c.Relations.evict(id)
+	case control.TimelineTopic, control.RemovalTopic:
+		c.Timelines.evict(id)
+		c.Authors.record(Hash(id), topic == control.RemovalTopic)
+	case control.LatestTopic:
+		c.Latest.evict(id)
+	case control.ReactionsTopic:
+		c.Stances.evict(id)
+	case control.ActivityTopic:
+		c.Activity.evict(id)
+	case control.CountsTopic:
+		c.fence.staleCounts[id] = struct{}{}
+	case control.PointerTopic:
+		c.pointers.evict(id)
+	case control.ValueTopic:
+		c.applyValue(key)
+	}
+	for _, do := range c.onTopic[topic] {
+		do(id)
+	}
+}
+
+func (c *Cache) applyValue(key string) {
+	if key == control.ResetKey {
+		c.reset("requested")
+		return
+	}
+	if key == control.SettledKey {
+		c.evictCounts()
+	}
+	for _, do := range c.onKey[key] {
+		do()
+	}
+}
+
+// SettleCounts makes the counts as new as the last fence.
+func (c *Cache) SettleCounts() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.evictCounts()
+}
+
+func (c *Cache) evictCounts() {
+	for id := range c.fence.staleCounts {
+		c.Counts.evict(id)
+	}
+	clear(c.fence.staleCounts)
+}
+
+func (c *Cache) reset(cause string) {
+	c.metrics.CacheReset(cause)
+	c.clear()
+	for _, callbacks := range c.onKey {
+		for _, do := range callbacks {
+			do()
+		}
+	}
+}
+
+func (c *Cache) clear() {
+	for _, table := range c.tables {
+		table.clear()
+	}
+	c.Authors.recordAll()
+}

@@ -1,0 +1,135 @@
+package cache
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/internal/hashset"
+)
+
+// Follows holds the authors of a viewer's Following feed: those followed, and the viewer.
+type Follows struct {
+	// Authors has their hashes. An index into it also serves Name.
+	Authors hashset.Set
+	// Sum changes with the set of authors, and is the same in every process.
+	Sum uint64
+
+	names   string
+	ends    []uint32
+	since   []feed.Stamp
+	options map[uint64]feed.Follow
+	// ended has the follows that were undone, whether or not they were made again.
+	ended      map[uint64]endedFollow
+	lastChange feed.Stamp
+}
+
+type endedFollow struct {
+	name          string
+	since, until  feed.Stamp
+	followedAgain bool
+}
+
+type followRow struct {
+	*control.Relation
+	hash    uint64
+	options *feed.Follow
+}
+
+func newFollows(viewer string, rows []followRow) Follows {
+	rows = append(rows, followRow{Relation: &control.Relation{Target: viewer}, hash: Hash(viewer)})
+	slices.SortFunc(rows, func(a, b followRow) int { return cmp.Compare(a.hash, b.hash) })
+	f := Follows{Authors: make([]uint64, 0, len(rows)), ends: make([]uint32, 0, len(rows)), since: make([]feed.Stamp, 0, len(rows))}
+	var names []byte
+	for _, row := range rows {
+		f.lastChange = max(f.lastChange, row.Created, row.Ended)
+		if row.Ended != 0 {
+			if f.ended == nil {
+				f.ended = map[uint64]endedFollow{}
+			}
+			f.ended[row.hash] = endedFollow{strings.Clone(row.Target), row.Created, row.Ended, !row.Deleted}
+		}
+		if row.Deleted {
+			continue
+		}
+		names = append(names, row.Target...)
+		f.Authors, f.ends, f.since = append(f.Authors, row.hash), append(f.ends, uint32(len(names))), append(f.since, row.Created)
+		f.Sum += feed.Fingerprint(row.Target)
+		if row.options != nil {
+			if f.options == nil {
+				f.options = map[uint64]feed.Follow{}
+			}
+			f.options[row.hash] = *row.options
+		}
+	}
+	f.names = string(names)
+	return f
+}
+
+// Name returns the id of the author at an index.
+func (f *Follows) Name(i int) string {
+	start := uint32(0)
+	if i > 0 {
+		start = f.ends[i-1]
+	}
+	return f.names[start:f.ends[i]]
+}
+
+// Any reports whether the viewer follows anyone else.
+func (f *Follows) Any() bool { return len(f.Authors) > 1 }
+
+// Options returns those of the follow of an author.
+func (f *Follows) Options(author uint64) feed.Follow {
+	if options, set := f.options[author]; set {
+		return options
+	}
+	return feed.DefaultFollow
+}
+
+// HasOptions reports whether any follow has an option set.
+func (f *Follows) HasOptions() bool { return f.options != nil }
+
+// Ever reports whether the author is followed, or was lately.
+func (f *Follows) Ever(author uint64) bool {
+	_, ended := f.ended[author]
+	return ended || f.Authors.Has(author)
+}
+
+// ChangedSince reports whether a follow may have begun or ended since the scroll started.
+func (f *Follows) ChangedSince(scroll feed.Span) bool {
+	return f.lastChange > scroll.Start && scroll.Start < scroll.Now
+}
+
+// At reports whether the author was followed when the scroll started.
+func (f *Follows) At(scroll feed.Span, author uint64) bool {
+	if !f.ChangedSince(scroll) {
+		return f.Authors.Has(author)
+	}
+	if ended, ok := f.ended[author]; ok && scroll.Holds(ended.until) {
+		return ended.followedAgain || !scroll.Holds(ended.since)
+	}
+	i := f.Authors.Index(author)
+	return i >= 0 && !scroll.Holds(f.since[i])
+}
+
+// NamesAt lists the authors as they were when the scroll started.
+func (f *Follows) NamesAt(scroll feed.Span) []string {
+	names := make([]string, 0, len(f.Authors))
+	for i, author := range f.Authors {
+		if f.At(scroll, author) {
+			names = append(names, f.Name(i))
+		}
+	}
+	for author, ended := range f.ended {
+		if !ended.followedAgain && f.At(scroll, author) {
+			names = append(names, ended.name)
+		}
+	}
+	return names
+}
+
+func (f *Follows) bytes() int {
+	return 20*len(f.Authors) + len(f.names) + 48*len(f.options) + 96*len(f.ended)
+}

@@ -1,0 +1,136 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/feed/words"
+	"twinfeed/internal/hashset"
+)
+
+// Relations is all that ties one viewer to others. People are known by their Hash. The zero value is a guest's.
+type Relations struct {
+	Follows Follows
+	// Blocked holds blocks in both directions.
+	Blocked    hashset.Set
+	Mutes      map[uint64]feed.Mute
+	MutedWords words.Matcher[feed.Mute]
+	// Settings has its labels folded.
+	Settings feed.Settings
+	// SettingsSum changes with the settings, and is the same in every process.
+	SettingsSum uint32
+	// Communities is sorted.
+	Communities []string
+	Deleted     bool
+
+	// Head and Window are the merged top of the viewer's Following feed, and the deeper part that was read last.
+	Head   atomic.Pointer[Head]
+	Window atomic.Pointer[Window]
+
+	mutedWordCount int
+}
+
+// Head is the top of the followed authors' timelines, merged at a moment of AuthorChanges.
+type Head struct {
+	Moment  uint64
+	Entries feed.List
+	// Basis sums up the follows and the viewer's own posts.
+	Basis     int64
+	VersionID string
+	KeyID     int16
+}
+
+// Window is the stretch of those timelines below a position, as it stood at a stamp.
+type Window struct {
+	Read     feed.Stamp
+	Below    feed.Position
+	Entries  feed.List
+	Complete bool
+}
+
+// Nobody is the relations of a guest.
+var Nobody = &Relations{}
+
+// IsMember reports whether the viewer belongs to the community.
+func (r *Relations) IsMember(community string) bool {
+	_, found := slices.BinarySearch(r.Communities, community)
+	return found
+}
+
+func (r *Relations) bytes() int {
+	const head = 2500
+	return 400 + head + r.Follows.bytes() + 8*len(r.Blocked) + 96*len(r.Mutes) + 160*r.mutedWordCount +
+		48*(len(r.Communities)+len(r.Settings.Interests))
+}
+
+func (c *Cache) loadRelations(ctx context.Context, viewers []string) ([]*Relations, error) {
+	stored, err := c.store.Relations(ctx, viewers)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*Relations, len(viewers))
+	for i, rows := range stored {
+		if all[i], err = newRelations(viewers[i], rows); err != nil {
+			return nil, fmt.Errorf("relations of %q: %w", viewers[i], err)
+		}
+	}
+	return all, nil
+}
+
+func newRelations(viewer string, rows []control.Relation) (*Relations, error) {
+	r := &Relations{}
+	if r.Deleted = slices.ContainsFunc(rows, func(row control.Relation) bool { return row.Kind == feed.KindUser }); r.Deleted {
+		// Their token may outlive them. It opens nothing that a follow or a membership did.
+		rows = slices.DeleteFunc(rows, func(row control.Relation) bool { return row.Kind != feed.KindBlock })
+	}
+	var err error
+	decode := func(row *control.Relation, into any) {
+		if row.Fields != nil {
+			err = cmp.Or(err, json.Unmarshal(row.Fields, into))
+		}
+	}
+	follows := make([]followRow, 0, len(rows)+1)
+	for i := range rows {
+		row := &rows[i]
+		var mute feed.Mute
+		switch row.Kind {
+		case feed.KindFollow:
+			follow := followRow{Relation: row, hash: Hash(row.Target)}
+			if row.Fields != nil {
+				follow.options = new(feed.DefaultFollow)
+				decode(row, follow.options)
+			}
+			follows = append(follows, follow)
+		case feed.KindBlock:
+			r.Blocked = append(r.Blocked, Hash(row.Target))
+		case feed.KindMute:
+			if r.Mutes == nil {
+				r.Mutes = map[uint64]feed.Mute{}
+			}
+			decode(row, &mute)
+			r.Mutes[Hash(row.Target)] = mute
+		case feed.KindMutedWord:
+			decode(row, &mute)
+			r.MutedWords.Add(row.Target, mute)
+			r.mutedWordCount++
+		case feed.KindMember:
+			r.Communities = append(r.Communities, row.Target)
+		case feed.KindSettings:
+			decode(row, &r.Settings)
+			r.SettingsSum = uint32(feed.Fingerprint(string(row.Fields)))
+		default:
+		}
+	}
+	r.Follows = newFollows(viewer, follows)
+	r.Blocked = hashset.Of(r.Blocked)
+	slices.Sort(r.Communities)
+	r.Settings.Fold()
+	return r, err
+}

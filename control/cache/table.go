@@ -1,0 +1,191 @@
+package cache
+
+import (
+	"context"
+	"hash/maphash"
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/maypok86/otter/v2"
+
+	"twinfeed/control"
+	"twinfeed/internal/batch"
+	"twinfeed/telemetry"
+)
+
+const (
+	stripes = 1 << 13
+	// entryBytes is what the cache itself spends on an entry.
+	entryBytes = 128
+	idsPerLoad = 1000
+)
+
+var seed = maphash.MakeSeed()
+
+// Hash is the hash by which this process's sets know an id. Its seed is secret, so nobody can choose ids that collide.
+func Hash(id string) uint64 { return maphash.String(seed, id) }
+
+// Table caches one kind of thing by id, absences too. Concurrent misses share one query.
+type Table[V any] struct {
+	name    string
+	entries *otter.Cache[string, V]
+	load    func(context.Context, []string) ([]V, error)
+	fills   *batch.Group[*fill[V]]
+	metrics *telemetry.Metrics
+
+	// A load that overlapped an eviction of its id may have read the old value, and must not be kept.
+	mu        sync.Mutex
+	clock     uint64
+	clearedAt uint64
+	evictedAt [stripes]uint64
+}
+
+type fill[V any] struct {
+	ids    []string
+	values []V
+}
+
+func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
+	t := &Table[V]{name: name, load: load, metrics: c.metrics, entries: otter.Must(&otter.Options[string, V]{
+		MaximumWeight: max(1, uint64(share*float64(c.bytes))),
+		Weigher:       func(id string, v V) uint32 { return uint32(min(entryBytes+len(id)+weigh(v), math.MaxUint32)) },
+	})}
+	t.fills = batch.New(c.life, batch.Options{Timeout: control.Timeout, Weight: idsPerLoad}, t.fill)
+	c.tables = append(c.tables, t)
+	return t
+}
+
+// Get returns one value.
+func (t *Table[V]) Get(ctx context.Context, id string) (V, error) {
+	if value, ok := t.entries.GetIfPresent(id); ok {
+		t.metrics.Cache(t.name, 1, 0)
+		return value, nil
+	}
+	t.metrics.Cache(t.name, 0, 1)
+	values, err := t.fetch(ctx, []string{id})
+	if err != nil {
+		var none V
+		return none, err
+	}
+	return values[0], nil
+}
+
+// Each calls found with the value for each index below n, in no fixed order. It passes over empty ids.
+func (t *Table[V]) Each(ctx context.Context, n int, id func(i int) string, found func(i int, value V)) error {
+	var missed []string
+	var places []int
+	hits := 0
+	for i := range n {
+		key := id(i)
+		if key == "" {
+			continue
+		}
+		if value, ok := t.entries.GetIfPresent(key); ok {
+			found(i, value)
+			hits++
+		} else {
+			missed, places = append(missed, key), append(places, i)
+		}
+	}
+	if hits+len(missed) > 0 {
+		t.metrics.Cache(t.name, hits, len(missed))
+	}
+	// In parts, so that what one request loads before its deadline is there for its retry.
+	for len(missed) > 0 {
+		part := min(len(missed), idsPerLoad)
+		values, err := t.fetch(ctx, missed[:part])
+		if err != nil {
+			return err
+		}
+		for j, value := range values {
+			found(places[j], value)
+		}
+		missed, places = missed[part:], places[part:]
+	}
+	return nil
+}
+
+func (t *Table[V]) fetch(ctx context.Context, ids []string) ([]V, error) {
+	f := &fill[V]{ids: ids, values: make([]V, len(ids))}
+	if err := t.fills.Do(ctx, f, len(ids)); err != nil {
+		return nil, control.Unavailable(err)
+	}
+	return f.values, nil
+}
+
+func (t *Table[V]) fill(ctx context.Context, fills []*fill[V]) error {
+	t.mu.Lock()
+	began := t.clock
+	t.mu.Unlock()
+
+	values := map[string]V{}
+	var wanted []string
+	for _, f := range fills {
+		for _, id := range f.ids {
+			if _, known := values[id]; known {
+				continue
+			}
+			entry, present := t.entries.GetEntryQuietly(id)
+			values[id] = entry.Value
+			if !present {
+				// The id may be a slice of a large list, which the cache must not keep alive.
+				wanted = append(wanted, strings.Clone(id))
+			}
+		}
+	}
+	if len(wanted) > 0 {
+		loaded, err := t.load(ctx, wanted)
+		if err != nil {
+			return err
+		}
+		t.mu.Lock()
+		for i, id := range wanted {
+			values[id] = loaded[i]
+			if max(t.clearedAt, t.evictedAt[Hash(id)%stripes]) <= began {
+				t.entries.Set(id, loaded[i])
+			}
+		}
+		t.mu.Unlock()
+	}
+	for _, f := range fills {
+		for i, id := range f.ids {
+			f.values[i] = values[id]
+		}
+	}
+	return nil
+}
+
+func (t *Table[V]) evict(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.markEvicted(id)
+	t.entries.Invalidate(id)
+}
+
+// replace swaps in a value if the cached one is as expected, and otherwise evicts.
+func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.markEvicted(id)
+	if entry, present := t.entries.GetEntryQuietly(id); present && expected(entry.Value) {
+		t.entries.Set(id, value)
+	} else {
+		t.entries.Invalidate(id)
+	}
+}
+
+func (t *Table[V]) markEvicted(id string) {
+	t.clock++
+	t.evictedAt[Hash(id)%stripes] = t.clock
+}
+
+func (t *Table[V]) clear() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.clock++
+	t.clearedAt = t.clock
+	t.entries.InvalidateAll()
+}
+
+func (t *Table[V]) report() { t.metrics.CacheBytes(t.name, int64(t.entries.WeightedSize())) }

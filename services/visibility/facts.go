@@ -1,0 +1,210 @@
+package visibility
+
+import (
+	"context"
+
+	"twinfeed/control/cache"
+	"twinfeed/feed"
+)
+
+// maxRepostChain ends the search for an original, which a loop of reposts does not have.
+const maxRepostChain = 32
+
+// Facts is what is known about one post.
+type Facts struct {
+	// Post is nil if it was never written.
+	Post   *cache.Post
+	Author *cache.User
+	Stance feed.ReactionFlags
+	// Quote is the quoted post, if there is one and the viewer may see it.
+	Quote *Facts
+
+	id                     string
+	community              cache.Community
+	source, quoted, parent *Facts
+	earlierThatDay         int
+}
+
+// Shown is the post on the card: the original, for a repost.
+func (f *Facts) Shown() *Facts {
+	if f.source != nil {
+		return f.source
+	}
+	return f
+}
+
+// Item is a judged candidate.
+type Item struct {
+	feed.Candidate
+	// Rule is empty if the item is shown.
+	Rule Rule
+	// ItemID is stable, and unique in a scroll.
+	ItemID     string
+	Entry      *Facts
+	RepostedBy []*cache.User
+}
+
+// Judge loads the facts of the candidates in bulk, and gives each its verdict.
+func (v *View) Judge(ctx context.Context, candidates []feed.Candidate) ([]Item, error) {
+	items, entries := v.items.take(len(candidates)), v.facts.take(len(candidates))
+	v.pending = v.pending[:0]
+	for i := range candidates {
+		entries[i].id = candidates[i].ID
+		items[i] = Item{Candidate: candidates[i], ItemID: candidates[i].ID, Entry: &entries[i]}
+		v.pending = append(v.pending, &entries[i])
+	}
+	if err := v.load(ctx, v.pending); err != nil {
+		return nil, err
+	}
+	for i := range items {
+		item := &items[i]
+		if item.Rule = v.judge(item.Entry); item.Rule == "" && item.Entry.source != nil {
+			item.RepostedBy = []*cache.User{item.Entry.Author}
+		}
+	}
+	if v.Scene == feed.Following {
+		return items, v.group(ctx, items)
+	}
+	return items, nil
+}
+
+// JudgeIDs is Judge for posts that are known only by id.
+func (v *View) JudgeIDs(ctx context.Context, ids []string, reason feed.Reason) ([]Item, error) {
+	candidates := make([]feed.Candidate, len(ids))
+	for i, id := range ids {
+		candidates[i] = feed.Candidate{Position: feed.Position{ID: id}, Reason: reason}
+	}
+	return v.Judge(ctx, candidates)
+}
+
+func (v *View) newFacts(id string) *Facts {
+	f := &v.facts.take(1)[0]
+	f.id = id
+	return f
+}
+
+// load fills in the entries, their originals, and the posts that those refer to.
+func (v *View) load(ctx context.Context, entries []*Facts) error {
+	all, err := v.loadWithSources(ctx, entries)
+	if err != nil {
+		return err
+	}
+	var referred []*Facts
+	for _, entry := range entries {
+		shown := entry.Shown()
+		if shown.Post == nil {
+			continue
+		}
+		if shown.Post.QuoteOf != "" {
+			shown.quoted = v.newFacts(shown.Post.QuoteOf)
+			referred = append(referred, shown.quoted)
+		}
+		if shown.Post.ReplyTo != "" {
+			shown.parent = v.newFacts(shown.Post.ReplyTo)
+			referred = append(referred, shown.parent)
+		}
+	}
+	if referred, err = v.loadWithSources(ctx, referred); err != nil {
+		return err
+	}
+	if err := v.loadSurroundings(ctx, append(all, referred...)); err != nil {
+		return err
+	}
+	if err := v.loadStances(ctx, entries); err != nil {
+		return err
+	}
+	return v.loadVolumes(ctx, entries)
+}
+
+// loadWithSources returns the facts followed by the originals of those that are reposts.
+func (v *View) loadWithSources(ctx context.Context, facts []*Facts) ([]*Facts, error) {
+	if err := v.loadPosts(ctx, facts); err != nil {
+		return nil, err
+	}
+	var sources []*Facts
+	for _, f := range facts {
+		if f.Post != nil && f.Post.RepostOf != "" {
+			f.source = v.newFacts(f.Post.RepostOf)
+			sources = append(sources, f.source)
+		}
+	}
+	for unresolved, depth := sources, 1; len(unresolved) > 0; depth++ {
+		if err := v.loadPosts(ctx, unresolved); err != nil {
+			return nil, err
+		}
+		var deeper []*Facts
+		for _, f := range unresolved {
+			if f.Post != nil && f.Post.RepostOf != "" {
+				if f.id, f.Post = f.Post.RepostOf, nil; depth < maxRepostChain {
+					deeper = append(deeper, f)
+				}
+			}
+		}
+		unresolved = deeper
+	}
+	return append(facts, sources...), nil
+}
+
+func (v *View) loadPosts(ctx context.Context, facts []*Facts) error {
+	return v.service.cache.Posts.Each(ctx, len(facts),
+		func(i int) string { return facts[i].id }, func(i int, post *cache.Post) { facts[i].Post = post })
+}
+
+func (v *View) loadSurroundings(ctx context.Context, facts []*Facts) error {
+	err := v.service.cache.Users.Each(ctx, len(facts), func(i int) string {
+		if post := facts[i].Post; post != nil && !post.Deleted {
+			return post.AuthorID
+		}
+		return ""
+	}, func(i int, author *cache.User) { facts[i].Author = author })
+	if err != nil {
+		return err
+	}
+	return v.service.cache.Communities.Each(ctx, len(facts), func(i int) string {
+		if post := facts[i].Post; post != nil {
+			return post.CommunityID
+		}
+		return ""
+	}, func(i int, community cache.Community) { facts[i].community = community })
+}
+
+func (v *View) loadStances(ctx context.Context, entries []*Facts) (err error) {
+	stances := v.Stances
+	if stances.Partial {
+		ids := make([]string, len(entries))
+		for i, entry := range entries {
+			ids[i] = entry.Shown().id
+		}
+		if stances, err = v.service.cache.StancesOn(ctx, v.Viewer, ids); err != nil {
+			return err
+		}
+	}
+	for _, entry := range entries {
+		if shown := entry.Shown(); shown.Post != nil {
+			shown.Stance = stances.On(shown.Post.Fingerprint)
+		}
+	}
+	return nil
+}
+
+func (v *View) loadVolumes(ctx context.Context, entries []*Facts) error {
+	if v.Scene != feed.Following || !v.Relations.Follows.HasOptions() {
+		return nil
+	}
+	var limited []*Facts
+	var posts []*feed.Post
+	highest := 0
+	for _, f := range entries {
+		if f.Post != nil && v.follow(f).MaxPerDay > 0 {
+			limited, posts, highest = append(limited, f), append(posts, &f.Post.Post), max(highest, v.follow(f).MaxPerDay)
+		}
+	}
+	if len(limited) == 0 {
+		return nil
+	}
+	counts, err := v.service.store.EarlierThatDay(ctx, posts, highest)
+	for i, count := range counts {
+		limited[i].earlierThatDay = count
+	}
+	return err
+}
