@@ -1,0 +1,156 @@
+/** @import {EventContext, FeedEvent, FeedQuery, Item, Page, RefreshReport, Scene} from './types.js' */
+import {TwinfeedError} from './errors.js';
+import {Feed} from './feed.js';
+import {watchFeeds} from './hints.js';
+import {Impressions} from './impressions.js';
+import {Outbox} from './outbox.js';
+import {trackPlayer} from './player.js';
+import {Transport} from './transport.js';
+
+/**
+ * @typedef {object} BackgroundOptions
+ * @property {number} [flushMs] How long events and refresh reports wait to share a request. 2,000 by default.
+ * @property {(error: TwinfeedError) => void} [onBackgroundError] Told of failures that no call returns.
+ * @property {string} [device] Sent with each event.
+ */
+
+/** @typedef {import('./transport.js').TransportOptions & BackgroundOptions} ClientOptions */
+
+/** One viewer's connection to twinfeed. When the user changes, close it and make another. */
+export class TwinfeedClient extends Transport {
+  #closing = new AbortController();
+  #sessionId = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  #eventCount = 0;
+  #device;
+  #onError;
+  /** @type {Outbox<FeedEvent>} */
+  #events;
+  /** @type {Outbox<RefreshReport>} */
+  #reports;
+
+  /** @param {ClientOptions} [options] */
+  constructor(options = {}) {
+    super(options);
+    this.#device = options.device;
+    this.#onError = options.onBackgroundError ?? (() => {});
+    const batching = {delayMs: options.flushMs ?? 2000, onError: this.#onError};
+    // The outboxes retry by themselves, and `keepalive` lets a request outlive its page.
+    const background = {retries: 0, keepalive: true};
+    this.#events = new Outbox(async (events) => (await this.#sendEvents(events, background)).forEach(this.#onError), batching);
+    this.#reports = new Outbox(
+      (refreshes) => this.request('POST', '/api/client-reports', {...background, body: {refreshes}}), batching);
+    // On the window, this runs after the document's listeners, which end the views under way.
+    globalThis.addEventListener?.('visibilitychange', () => document.hidden && this.flush(), {signal: this.#closing.signal});
+  }
+
+  /**
+   * Makes a list for a screen. It is empty until `load()`.
+   * @param {Scene} scene
+   * @param {FeedQuery} [query]
+   */
+  feed(scene, query = {}) {
+    return new Feed(this, scene, query, (report) => this.#reports.add(report));
+  }
+
+  /**
+   * Keeps `newCount` and `outdated` of the feeds current, over one stream that reconnects by itself.
+   * @param {...Feed} feeds
+   * @returns {() => void} Stops watching.
+   */
+  watch(...feeds) {
+    const stop = new AbortController();
+    this.#closing.signal.addEventListener('abort', () => stop.abort(), {signal: stop.signal});
+    watchFeeds(this, feeds, stop.signal, this.#onError);
+    return () => stop.abort();
+  }
+
+  /**
+   * Queues an event for the next batch, and returns at once.
+   * @param {FeedEvent} event
+   */
+  track(event) {
+    this.#events.add(this.#stamp(event));
+  }
+
+  /**
+   * Sends an event now and rejects unless it is stored: for a like, whose button must tell the truth.
+   * @param {FeedEvent} event
+   */
+  async send(event) {
+    const [rejection] = await this.#sendEvents([this.#stamp(event)]);
+    if (rejection) throw rejection;
+  }
+
+  /** @param {import('./impressions.js').ImpressionOptions} [options] */
+  impressions(options = {}) {
+    return new Impressions((event) => this.track(event), options);
+  }
+
+  /**
+   * @param {HTMLMediaElement} media
+   * @param {EventContext} context
+   * @returns {() => void} Call it when the viewer leaves the post.
+   */
+  trackPlayer(media, context) {
+    return trackPlayer(media, context, (event) => this.track(event));
+  }
+
+  /**
+   * Fetches one page, with none of a Feed's bookkeeping.
+   * @param {Scene} scene
+   * @param {FeedQuery & {cursor?: string | null}} [query]
+   * @returns {Promise<Page>}
+   */
+  page(scene, query = {}) {
+    return this.request('GET', `/api/feed/${scene}`, {query: {...query}});
+  }
+
+  /**
+   * @param {string[]} ids
+   * @returns {Promise<Item[]>} Those that the viewer may access.
+   */
+  async cards(ids) {
+    return (await this.request('GET', '/api/cards', {query: {id: ids}})).items;
+  }
+
+  /** @returns {Promise<string | null>} The Following item that the viewer last marked, on any device. */
+  async marker() {
+    return (await this.request('GET', '/api/feed/following/marker')).itemId;
+  }
+
+  /** @param {string} itemId */
+  async setMarker(itemId) {
+    await this.request('PUT', '/api/feed/following/marker', {body: {itemId}, keepalive: true});
+  }
+
+  /** Sends queued events and reports now. It never rejects. */
+  async flush() {
+    await Promise.all([this.#events.flush(), this.#reports.flush()]);
+  }
+
+  /** Ends the streams and sends what is queued. */
+  async close() {
+    this.#closing.abort();
+    await Promise.all([this.#events.close(), this.#reports.close()]);
+  }
+
+  /**
+   * The id makes a resent event count once, and the time keeps its order however late it arrives.
+   * @param {FeedEvent} event
+   * @returns {FeedEvent}
+   */
+  #stamp(event) {
+    const id = `${this.#sessionId}-${++this.#eventCount}`;
+    return {id, at: new Date().toISOString(), sessionId: this.#sessionId, device: this.#device, ...event};
+  }
+
+  /**
+   * @param {FeedEvent[]} events
+   * @param {import('./transport.js').RequestOptions} [options]
+   */
+  async #sendEvents(events, options) {
+    /** @type {{rejected: {code: string, detail: string}[]}} */
+    const {rejected} = await this.request('POST', '/api/events', {...options, body: {events}});
+    return rejected.map(({code, detail}) => new TwinfeedError({code, detail, status: 200}));
+  }
+}

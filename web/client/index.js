@@ -1,0 +1,10 @@
+export {TwinfeedClient} from './client.js';
+export {TwinfeedError} from './errors.js';
+export {Feed} from './feed.js';
+export {route, Transport} from './transport.js';
+export * from './types.js';
+
+/** @typedef {import('./client.js').ClientOptions} ClientOptions */
+/** @typedef {import('./feed.js').Entry} Entry */
+/** @typedef {import('./feed.js').FeedState} FeedState */
+/** @typedef {import('./impressions.js').Impressions} Impressions */
