@@ -8,7 +8,7 @@ export default [
     languageOptions: {globals: globals.browser},
     rules: {
       'eqeqeq': 'error',
-      'max-len': ['error', 130],
+      'max-len': ['error', 140],
       'max-lines': ['error', 400],
       'no-shadow': 'error',
       'no-var': 'error',

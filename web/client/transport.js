@@ -59,6 +59,21 @@ export class Transport {
   }
 
   /**
+   * Reads a collection, such as a user's mutes, to its end.
+   * @param {string} path
+   * @returns {Promise<any[]>}
+   */
+  async list(path) {
+    const items = [];
+    let page;
+    do {
+      page = await this.request('GET', path, {query: {limit: 100, cursor: page?.nextCursor}});
+      items.push(...page.items);
+    } while (page.nextCursor);
+    return items;
+  }
+
+  /**
    * Makes one try, renewing a refused token, and resolves with a successful response whose body is unread.
    * @param {string} method
    * @param {string} path

@@ -1,0 +1,50 @@
+// What a real app asks of its own login and backend. `twinfeed dev` plays both, under /demo.
+import {route, Transport} from '../client/index.js';
+
+/** @typedef {{id: string, name?: string, about?: string}} User */
+
+const demo = new Transport({baseUrl: '/demo'});
+
+/** @returns {Promise<User[]>} */
+export async function listUsers() {
+  return (await demo.request('GET', '/users')).items;
+}
+
+/**
+ * @param {string} userId
+ * @returns {Promise<string>}
+ */
+export async function fetchToken(userId) {
+  return (await demo.request('POST', route`/users/${userId}/token`)).token;
+}
+
+/**
+ * The caller picks the id, so that trying again cannot publish twice.
+ * @param {string} id
+ * @param {{authorId: string, text?: string, audience?: string, replyTo?: string, quoteOf?: string, repostOf?: string}} post
+ */
+export async function publish(id, post) {
+  await demo.request('PUT', route`/api/posts/${id}`, {body: post});
+}
+
+/** @param {string} id */
+export async function deletePost(id) {
+  await demo.request('DELETE', route`/api/posts/${id}`);
+}
+
+/**
+ * @param {string} userId
+ * @param {string} targetId
+ * @param {boolean} on
+ */
+export async function setFollow(userId, targetId, on) {
+  await demo.request(on ? 'PUT' : 'DELETE', route`/api/users/${userId}/follows/${targetId}`, {body: on ? {} : undefined});
+}
+
+/**
+ * @param {string} userId
+ * @returns {Promise<string[]>}
+ */
+export async function listFollowed(userId) {
+  return (await demo.list(route`/api/users/${userId}/follows`)).map((follow) => follow.targetId);
+}
