@@ -21,7 +21,7 @@ test:
 	@if command -v npm >/dev/null; then cd web && npm test; else echo "SKIPPED: the client library's tests, since npm is not on PATH"; fi
 
 test-cluster:
-	go test -tags cluster -count=1 -timeout 30m -v ./e2e/cluster
+	PATH="$$PATH:/usr/sbin" go test -tags cluster -count=1 -timeout 30m -v ./e2e/cluster
 
 lint: web/node_modules
 	$(GOLANGCI_LINT) run ./...
