@@ -44,16 +44,16 @@ type ForYou struct {
 
 // Hot tunes the Hot scene.
 type Hot struct {
-	View            float64 `json:"view" min:"0" max:"1000000" scope:"deployment" doc:"Weight of a view."`
-	Like            float64 `json:"like" min:"0" max:"1000000" scope:"deployment" doc:"Weight of a like."`
-	Comment         float64 `json:"comment" min:"0" max:"1000000" scope:"deployment" doc:"Weight of a comment."`
-	Collect         float64 `json:"collect" min:"0" max:"1000000" scope:"deployment" doc:"Weight of a collect."`
-	Complete        float64 `json:"complete" min:"0" max:"1000000" scope:"deployment" doc:"Weight of a finished play."`
-	DecayBase       float64 `json:"decayBase" min:"0.01" max:"10000" scope:"deployment" doc:"Hours added to a post's age before the decay."`
-	DecayExponent   float64 `json:"decayExponent" min:"0" max:"6" scope:"deployment" doc:"The weighted counts are divided by (age in hours + decayBase) to this power."`
-	WindowHours     float64 `json:"windowHours" min:"0.1" max:"87600" scope:"deployment" doc:"Posts up to this age are scored. Older ones follow, newest first."`
+	View            float64 `json:"view" min:"0" max:"1000000" doc:"Weight of a view."`
+	Like            float64 `json:"like" min:"0" max:"1000000" doc:"Weight of a like."`
+	Comment         float64 `json:"comment" min:"0" max:"1000000" doc:"Weight of a comment."`
+	Collect         float64 `json:"collect" min:"0" max:"1000000" doc:"Weight of a collect."`
+	Complete        float64 `json:"complete" min:"0" max:"1000000" doc:"Weight of a finished play."`
+	DecayBase       float64 `json:"decayBase" min:"0.01" max:"10000" doc:"Hours added to a post's age before the decay."`
+	DecayExponent   float64 `json:"decayExponent" min:"0" max:"6" doc:"The weighted counts are divided by (age in hours + decayBase) to this power."`
+	WindowHours     float64 `json:"windowHours" min:"0.1" max:"87600" doc:"Posts up to this age are scored. Older ones follow, newest first."`
 	IntervalSeconds int     `json:"intervalSeconds" min:"5" max:"86400" scope:"deployment" doc:"Time between two computations of the list."`
-	Size            int     `json:"size" min:"10" max:"20000" scope:"deployment" doc:"Most scored posts in a list."`
+	Size            int     `json:"size" min:"10" max:"20000" doc:"Most scored posts in a list."`
 	InterestBoost   float64 `json:"interestBoost" min:"0" max:"100" doc:"How much the viewer's interests raise a post. At 0 everyone gets the same order."`
 }
 

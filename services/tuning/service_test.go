@@ -84,7 +84,7 @@ func TestChangesReachOtherInstancesAndCanBeRolledBack(t *testing.T) {
 			history = append(history, fmt.Sprint(r.Version, " ", r.Actor, " ", r.Changes))
 		}
 	}
-	want := "[3 sre [{hot.view 5 0.1 true} {hot.like 2 1 true}] 2 op [{hot.view 0.1 5 true} {hot.like 1 2 true}] 1 op [{hot.like 3 1 true}]]"
+	want := "[3 sre [{hot.view 5 0.1 false} {hot.like 2 1 false}] 2 op [{hot.view 0.1 5 false} {hot.like 1 2 false}] 1 op [{hot.like 3 1 false}]]"
 	if fmt.Sprint(history) != want {
 		t.Errorf("history = %v, want %v", history, want)
 	}
