@@ -4,29 +4,160 @@ package learning
 import (
 	"context"
 	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"twinfeed/control"
 	"twinfeed/feed"
 	"twinfeed/services/ranking"
 )
 
+// DefaultMemory is the default bound on all that a Service holds.
+const DefaultMemory = 256 << 20
+
+// What Rank adds to Degraded, besides the names of recall sources.
+const (
+	// DegradedModel says that the model has not been loaded yet.
+	DegradedModel = "model"
+	// DegradedProfile says that the viewer's latest events could not be read.
+	DegradedProfile = "profile"
+	// DegradedExternal says that the external recommender failed.
+	DegradedExternal = "external"
+)
+
 // Service owns the model.
-type Service struct{}
+type Service struct {
+	store  *control.Store
+	clock  feed.Clock
+	config func(context.Context) (*ranking.Config, error)
+	log    *slog.Logger
+
+	live     atomic.Pointer[generation]
+	learned  atomic.Pointer[ranking.Learned]
+	backlog  *backlog
+	external *recommender
+
+	// spare is the right to hold a second model, for loading or training. It guards the fields below.
+	spare *semaphore.Weighted
+	// modelBytes bounds each model. Two of them and training's examples add up to the service's bound.
+	modelBytes int64
+	// density shrinks the window when posts and events turn out larger than estimated.
+	density float64
+	// loadsBegun numbers the loads, and loaded is the number of the last that succeeded.
+	loadsBegun atomic.Int64
+	loaded     int64
+}
+
+// generation is one model, from its load until the next.
+type generation struct {
+	sync.RWMutex
+	model *ranking.Model
+	// since is when the load began, by Postgres's clock. It is zero for the empty model that a service starts with.
+	since time.Time
+	// partial says that older events were left out.
+	partial bool
+	// changed says that the boards are behind the model.
+	changed atomic.Bool
+}
 
 // Profile is what the model knows of a user's taste.
-type Profile struct{}
+type Profile = ranking.Profile
 
-// New makes a service with an empty model.
+// New makes a service with an empty model, which Run or Reload fills.
 func New(store *control.Store, clock feed.Clock, config func(context.Context) (*ranking.Config, error), memoryBytes int64, log *slog.Logger) *Service {
-	return &Service{}
+	const leastMemory = 4 << 20
+	if memoryBytes == 0 {
+		memoryBytes = DefaultMemory
+	}
+	s := &Service{
+		store: store, clock: clock, config: config, log: log, backlog: newBacklog(), external: newRecommender(log),
+		spare: semaphore.NewWeighted(1), modelBytes: max(leastMemory, memoryBytes) * 4 / 9, density: 1,
+	}
+	s.live.Store(&generation{model: ranking.NewModel(s.modelBytes)})
+	s.learned.Store(new(ranking.Learned))
+	return s
 }
 
-func (s *Service) Rank(context.Context, ranking.Request) (ranking.Result, error) {
-	return ranking.Result{}, nil
+// Rank builds a pool from all that the viewer has done so far. What fails on the way is named in Degraded.
+func (s *Service) Rank(ctx context.Context, req ranking.Request) (result ranking.Result, err error) {
+	if req.Config == nil {
+		if req.Config, err = s.config(ctx); err != nil {
+			return result, err
+		}
+	}
+	var degraded []string
+	g, err := s.current(ctx, req.Viewer.ID)
+	if g.since.IsZero() {
+		degraded = append(degraded, DegradedModel)
+	} else if err != nil {
+		degraded = append(degraded, DegradedProfile)
+	}
+	if req.External, err = s.askExternal(ctx, g, &req); err != nil {
+		degraded = append(degraded, DegradedExternal)
+	}
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	start := time.Now()
+	req.Stopwatch = func() time.Duration { return time.Since(start) }
+	g.RLock()
+	defer g.RUnlock()
+	result = g.model.Rank(req, *s.learned.Load())
+	result.Degraded = append(degraded, result.Degraded...)
+	return result, nil
 }
-func (s *Service) Run(ctx context.Context)                          { <-ctx.Done() }
-func (s *Service) PostsChanged([]string)                            {}
-func (s *Service) Outdate(string)                                   {}
-func (s *Service) Reload(context.Context) error                     { return nil }
-func (s *Service) Train(context.Context) error                      { return nil }
-func (s *Service) Profile(context.Context, string) (Profile, error) { return Profile{}, nil }
+
+// Profile shows a user's strongest interests.
+func (s *Service) Profile(ctx context.Context, userID string) (Profile, error) {
+	cfg, err := s.config(ctx)
+	if err != nil {
+		return Profile{}, err
+	}
+	g, err := s.current(ctx, userID)
+	if err != nil {
+		return Profile{}, err
+	}
+	g.RLock()
+	defer g.RUnlock()
+	return g.model.Profile(userID, cfg, s.clock()), nil
+}
+
+// current returns the live generation, after bringing one user up to date in it.
+func (s *Service) current(ctx context.Context, userID string) (*generation, error) {
+	// A mark is cleared only once the live model has the events, so it is read before the model is.
+	mark := s.backlog.markOf(userID)
+	g := s.live.Load()
+	if userID == "" || g.since.IsZero() || mark == 0 && !g.lacks(userID) {
+		return g, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, control.Timeout)
+	defer cancel()
+	return g, s.catchUp(ctx, g, map[string]int64{userID: mark})
+}
+
+// lacks reports whether the user may have events that are all older than the window.
+func (g *generation) lacks(userID string) bool {
+	if !g.partial {
+		return false
+	}
+	g.RLock()
+	defer g.RUnlock()
+	_, known := g.model.Revision(userID)
+	return !known
+}
+
+func (g *generation) change(apply func(*ranking.Model)) {
+	g.Lock()
+	defer g.Unlock()
+	apply(g.model)
+	g.changed.Store(true)
+}
+
+// PostsChanged notes that posts were written. It does not block.
+func (s *Service) PostsChanged(ids []string) { s.backlog.addPosts(ids) }
+
+// Outdate notes that a user has new events, or was deleted. It does not block.
+func (s *Service) Outdate(userID string) { s.backlog.addUser(userID) }

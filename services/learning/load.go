@@ -1,0 +1,104 @@
+package learning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/services/ranking"
+)
+
+const (
+	// Estimates of what a post and an action take in a model.
+	postBytes, actionBytes = 320, 56
+	// A load aims to fill this much of a model, posts at most the second share, and is redone smaller above the third.
+	loadFill, postFill, mostFill = 0.6, 0.4, 0.75
+	leastDensity                 = 0.01
+)
+
+// Reload replaces the model, and returns once it holds all that Postgres held at the call, and the stored weights.
+func (s *Service) Reload(ctx context.Context) error {
+	begun := s.loadsBegun.Load()
+	return s.loadIf(ctx, func() bool { return s.loaded <= begun })
+}
+
+// loadIf asks whether a load is still needed once those ahead of it are done.
+func (s *Service) loadIf(ctx context.Context, needed func() bool) error {
+	if err := s.spare.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.spare.Release(1)
+	if !needed() {
+		return nil
+	}
+	number := s.loadsBegun.Add(1)
+	s.backlog.beginLoad()
+	g, err := s.load(ctx)
+	if err != nil {
+		s.backlog.endLoad(nil)
+		return fmt.Errorf("load the ranking model: %w", err)
+	}
+	s.backlog.endLoad(func() { s.live.Store(g) })
+	s.loaded = number
+	return nil
+}
+
+func (s *Service) load(ctx context.Context) (*generation, error) {
+	if err := s.readWeights(ctx); err != nil {
+		return nil, err
+	}
+	g := &generation{}
+	err := s.withWindow(ctx, func(w ranking.Window) (err error) {
+		if g.since, err = s.store.ServerTime(ctx); err != nil {
+			return err
+		}
+		g.partial = w.ActionsAfter != control.Beginning
+		// Other gateways' clocks may be ahead of this one's.
+		g.model, err = ranking.Load(ctx, w, s.clock()+feed.MaxClockLead)
+		if err == nil && float64(g.model.Bytes()) > mostFill*float64(s.modelBytes) {
+			return ranking.ErrWindowTooLarge
+		}
+		return err
+	})
+	return g, err
+}
+
+// withWindow runs use on the newest history that should fit in a model, and on less for as long as it does not.
+func (s *Service) withWindow(ctx context.Context, use func(ranking.Window) error) error {
+	for ; ; s.density *= 0.6 {
+		budget := s.density * float64(s.modelBytes)
+		posts, err := s.store.NewestPosts(ctx, int(postFill*budget/postBytes))
+		if err != nil {
+			return err
+		}
+		actions, err := s.store.NewestActions(ctx, int((loadFill*budget-float64(posts.Count*postBytes))/actionBytes))
+		if err != nil {
+			return err
+		}
+		err = use(ranking.Window{History: s.store, PostsAfter: posts.After, ActionsAfter: actions.After, Bytes: s.modelBytes})
+		if !errors.Is(err, ranking.ErrWindowTooLarge) || s.density < leastDensity {
+			return err
+		}
+	}
+}
+
+func (s *Service) readWeights(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	before := s.learned.Load()
+	report, err := s.store.LiveTraining(ctx)
+	if err != nil {
+		return err
+	}
+	var live ranking.Training
+	if err := json.Unmarshal(report, &live); err != nil {
+		return fmt.Errorf("read the stored weights: %w", err)
+	}
+	// Weights that this process trained meanwhile are newer.
+	s.learned.CompareAndSwap(before, &live.Learned)
+	return nil
+}

@@ -1,0 +1,60 @@
+package learning
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"twinfeed/services/ranking"
+)
+
+// Train learns weights from the stored history, and makes them live if they beat the live ones on later events.
+func (s *Service) Train(ctx context.Context) error {
+	cfg, err := s.config(ctx)
+	if err != nil || !cfg.Training.Enabled {
+		return err
+	}
+	if err := s.readWeights(ctx); err != nil {
+		return err
+	}
+	var run ranking.Training
+	err = s.study(ctx, func(w ranking.Window) (err error) {
+		run, err = ranking.Train(ctx, w, cfg, *s.learned.Load(), s.clock())
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("train the ranking weights: %w", err)
+	}
+	s.log.InfoContext(ctx, "trained the ranking weights",
+		"examples", run.Examples, "heldOut", run.HeldOut, "ndcg", run.NDCG, "currentNdcg", run.CurrentNDCG, "live", run.Better)
+	if !run.Better {
+		return nil
+	}
+	report, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	if err := s.store.SetLiveTraining(ctx, report); err != nil {
+		return err
+	}
+	s.learned.Store(&run.Learned)
+	return nil
+}
+
+// Evaluate replays the stored history through the pipeline under a config, beside simple baselines. It stores nothing.
+func (s *Service) Evaluate(ctx context.Context, cfg *ranking.Config) (report ranking.Report, err error) {
+	err = s.study(ctx, func(w ranking.Window) (err error) {
+		report, err = ranking.Evaluate(ctx, w, cfg, s.clock())
+		return err
+	})
+	return report, err
+}
+
+func (s *Service) study(ctx context.Context, use func(ranking.Window) error) error {
+	if err := s.spare.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.spare.Release(1)
+	return s.withWindow(ctx, use)
+}
