@@ -172,3 +172,9 @@ func queueRows(b *pgx.Batch, sql string, args, scans []any, visit func() error) 
 func (s *Store) send(ctx context.Context, b *pgx.Batch) error {
 	return Unavailable(s.pool.SendBatch(ctx, b).Close())
 }
+
+// Rejected reports whether Postgres answered, and refused the user or does not have the database. Waiting will not help.
+func Rejected(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (refusal.Code[:2] == "28" || refusal.Code[:2] == "3D")
+}

@@ -60,12 +60,16 @@ func DerivedID(prefix string, parts ...string) string {
 	return prefix + base64.RawURLEncoding.EncodeToString(sum[:15])
 }
 
-// VariantSeparator joins a version's id and the variant that served it into a page's feedVersion, so that
-// events which name the page are credited to that variant.
-const VariantSeparator = "."
+// JoinVersion makes a page's feedVersion. It holds the variant, so that events which name the page are credited to it.
+func JoinVersion(id, variant string) string {
+	if variant == "" {
+		return id
+	}
+	return id + "." + variant
+}
 
-// SplitVersion takes a feedVersion apart.
+// SplitVersion reverses JoinVersion.
 func SplitVersion(feedVersion string) (id, variant string) {
-	id, variant, _ = strings.Cut(feedVersion, VariantSeparator)
+	id, variant, _ = strings.Cut(feedVersion, ".")
 	return id, variant
 }

@@ -31,8 +31,10 @@ func (m *Memo[T]) Get(derive func() T) T {
 // Post is a cached post. One that was never written is nil.
 type Post struct {
 	AuthorHash, Fingerprint uint64
-	Arrived                 feed.Stamp
-	Reposted                bool
+	// TopicHash stands for the category, or else the first tag. It is zero without either.
+	TopicHash uint64
+	Arrived   feed.Stamp
+	Reposted  bool
 	// Card holds the encoded fields of the card that no viewer, author or count changes.
 	Card Memo[string]
 	feed.Post
@@ -74,6 +76,11 @@ func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
 			posts[i] = &Post{
 				Post: *s.Post, AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(ids[i]),
 				Arrived: s.Arrived, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
+			}
+			if s.Post.CategoryLabel != "" {
+				posts[i].TopicHash = Hash(s.Post.CategoryLabel)
+			} else if len(s.Post.Labels) > 0 {
+				posts[i].TopicHash = Hash(s.Post.Labels[0])
 			}
 		}
 	}

@@ -267,3 +267,12 @@ func (s *Service) Rebuild(ctx context.Context, r *paging.Request) (version strin
 	}
 	return head.VersionID, s.activate(ctx, r, pointer, head)
 }
+
+// Newest names the version that a refresh would give now.
+func (s *Service) Newest(ctx context.Context, r *paging.Request) (version string, err error) {
+	head, err := s.head(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	return head.VersionID, nil
+}

@@ -54,6 +54,19 @@ func (s *Service) Rebuild(ctx context.Context, viewer string, fenced feed.Stamp)
 	return pool, won, err
 }
 
+// RebuildNow is Rebuild for a caller who needs the pool to be active: the build that won may have read older facts.
+func (s *Service) RebuildNow(ctx context.Context, viewer string, fenced feed.Stamp) (version string, err error) {
+	for {
+		pool, won, err := s.Rebuild(ctx, viewer, fenced)
+		if err != nil {
+			return "", err
+		}
+		if won {
+			return pool.ID, nil
+		}
+	}
+}
+
 // requestRebuild leaves a durable command for a worker, at most once in each debounce period. It reports whether it did.
 func (s *Service) requestRebuild(ctx context.Context, r *paging.Request, cause string, builtAt feed.Time) (bool, error) {
 	if r.DryRun || r.Viewer == "" || r.Relations.Deleted {

@@ -98,15 +98,6 @@ func (d *Draft) Finish(remove bool) (feed.Write, error) {
 	return w, nil
 }
 
-// Put reads the body of a PUT.
-func (s *Schema) Put(keys []string, body []byte) (feed.Write, error) {
-	draft := s.Draft(keys...)
-	if err := Members("body", body, draft.Set); err != nil {
-		return feed.Write{}, err
-	}
-	return draft.Finish(false)
-}
-
 // Operation reads one operation of a batch.
 func Operation(raw []byte) (feed.Write, error) {
 	type member struct{ name, value []byte }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"twinfeed/feed"
 	"twinfeed/services/tuning"
@@ -69,6 +70,7 @@ type Page struct {
 
 	// Scanned counts the candidates examined, and Filtered those left out.
 	Scanned  int
+	ScanTime time.Duration
 	Filtered []Filtered
 	// Left is how much of a pool remains, or negative.
 	Left int

@@ -27,7 +27,6 @@ type Paging struct {
 
 // Following tunes the Following scene.
 type Following struct {
-	SnapshotSize  int `json:"snapshotSize" min:"1" max:"64" doc:"Entries in a snapshot. A scroll goes on past them."`
 	FreshSeconds  int `json:"freshSeconds" min:"0" max:"3600" doc:"A first page serves a snapshot younger than this, even if there are new posts."`
 	CatchUpWindow int `json:"catchUpWindow" min:"1" max:"20000" doc:"Entries since the marker that order=top ranks together."`
 }
@@ -75,7 +74,7 @@ type Events struct {
 func Default() *Config {
 	return &Config{
 		Paging:    Paging{ScanBudget: 2000},
-		Following: Following{SnapshotSize: 64, FreshSeconds: 30, CatchUpWindow: 5000},
+		Following: Following{FreshSeconds: 30, CatchUpWindow: 5000},
 		ForYou:    ForYou{PoolSize: 150, LowWatermark: 40, MaxAgeSeconds: 900, DebounceSeconds: 5, TrainIntervalSeconds: 21600},
 		Hot: Hot{
 			View: 0.1, Like: 3, Comment: 5, Collect: 4, Complete: 4, DecayBase: 2, DecayExponent: 1.5, WindowHours: 48,

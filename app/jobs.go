@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/readmodels/versions"
+	"twinfeed/services/jobs"
+	"twinfeed/services/tuning"
+)
+
+// newJobs lists all work that is done outside requests.
+func (w *wiring) newJobs() *jobs.Runner {
+	every := func(interval time.Duration) func(context.Context) (time.Duration, error) {
+		return func(context.Context) (time.Duration, error) { return interval, nil }
+	}
+	configured := func(seconds func(*tuning.Config) int) func(context.Context) (time.Duration, error) {
+		return func(ctx context.Context) (time.Duration, error) {
+			tuned, err := w.Tuning.For(ctx, "")
+			if err != nil {
+				return 0, err
+			}
+			return time.Duration(seconds(tuned.Config)) * time.Second, nil
+		}
+	}
+	return &jobs.Runner{
+		Store: w.Store, Cache: w.Cache, Metrics: w.Metrics, Log: w.Log,
+		Queues: []jobs.Queue{
+			{Kind: control.RebuildJob, Lease: 3 * time.Second, Width: 16, Pause: time.Second, Run: w.rebuildPool},
+		},
+		Periodic: []jobs.Periodic{
+			{Name: "hot", Every: configured(func(c *tuning.Config) int { return c.Hot.IntervalSeconds }), Run: w.rebuildHot},
+			{Name: "train", Every: configured(func(c *tuning.Config) int { return c.ForYou.TrainIntervalSeconds }), Run: w.Learning.Train},
+			{Name: "sweep", Every: every(time.Minute), Run: w.sweep},
+			{Name: "tidy", Every: every(time.Hour), Run: w.tidy},
+			// Run twice in quick succession, it would drop rows that a gateway has yet to read.
+			{Name: "prune", Every: every(time.Minute), Run: w.Store.PruneChanges, OnlyOnSchedule: true},
+		},
+	}
+}
+
+func (w *wiring) rebuildPool(ctx context.Context, viewer string, fenced feed.Stamp) error {
+	if _, _, err := w.ForYou.Rebuild(ctx, viewer, fenced); !errors.Is(err, feed.ErrUserDeleted) {
+		return err
+	}
+	return nil
+}
+
+func (w *wiring) rebuildHot(ctx context.Context) error {
+	_, err := w.Hot.Rebuild(ctx)
+	return err
+}
+
+func (w *wiring) sweep(ctx context.Context) error {
+	return w.Versions.Sweep(ctx, w.clock(), func(ctx context.Context, names []versions.Name) ([]bool, error) {
+		keys := make([]string, len(names))
+		for i, name := range names {
+			keys[i] = string(control.NewPointerKey(name.Scene, name.Viewer))
+		}
+		pointers, err := w.Store.Pointers(ctx, keys)
+		active := make([]bool, len(names))
+		for i, pointer := range pointers {
+			active[i] = pointer.VersionID == names[i].ID
+		}
+		return active, err
+	})
+}
+
+func (w *wiring) tidy(ctx context.Context) error {
+	tuned, err := w.Tuning.For(ctx, "")
+	if err != nil {
+		return err
+	}
+	return w.Store.Tidy(ctx, (feed.Time(tuned.Events.RetentionDays) * feed.Day).Duration())
+}
+
+// settle does all periodic work now, and tells the other processes to catch up.
+func (w *wiring) settle(ctx context.Context) error {
+	if err := w.fence(ctx); err != nil {
+		return err
+	}
+	w.Cache.SettleCounts()
+	if err := w.Learning.Reload(ctx); err != nil {
+		return err
+	}
+	if err := w.jobs.RunAll(ctx); err != nil {
+		return err
+	}
+	fenced, err := w.Cache.Fence(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := w.ForYou.RebuildNow(ctx, "", fenced); err != nil {
+		return err
+	}
+	return w.Store.Announce(ctx, control.SettledKey)
+}

@@ -1,0 +1,143 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"twinfeed/control"
+	"twinfeed/control/cache"
+	"twinfeed/feed"
+	"twinfeed/gateway"
+	"twinfeed/readmodels/seen"
+	"twinfeed/readmodels/versions"
+	"twinfeed/services/discover"
+	"twinfeed/services/experiments"
+	"twinfeed/services/following"
+	"twinfeed/services/foryou"
+	"twinfeed/services/insight"
+	"twinfeed/services/inspect"
+	"twinfeed/services/jobs"
+	"twinfeed/services/learning"
+	"twinfeed/services/live"
+	"twinfeed/services/ranking"
+	"twinfeed/services/seal"
+	"twinfeed/services/signals"
+	"twinfeed/services/tuning"
+	"twinfeed/services/visibility"
+	"twinfeed/telemetry"
+)
+
+// Shares of the cache's memory.
+const (
+	versionsPercent = 22
+	seenPercent     = 6
+	factsPercent    = 100 - versionsPercent - seenPercent
+)
+
+// wiring holds one of everything.
+type wiring struct {
+	gateway.Parts
+	Versions *versions.Store
+	Seen     *seen.Store
+	Learning *learning.Service
+	clock    feed.Clock
+	jobs     *jobs.Runner
+	// outdated says that another process ran all periodic work or an import, or that changes were missed.
+	outdated chan struct{}
+}
+
+func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) {
+	w := &wiring{Parts: gateway.Parts{Metrics: telemetry.New(), Log: o.Log}, clock: o.Clock, outdated: make(chan struct{}, 1)}
+	if err := a.openStores(ctx, w, s); err != nil {
+		return nil, err
+	}
+	w.Keys, w.Tuning, w.Experiments = seal.Watch(w.Store, w.Cache), tuning.New(w.Store, w.Cache), experiments.New(w.Store)
+	w.Views = visibility.New(w.Cache, w.Store, w.Seen, w.clock)
+	w.Learning = learning.New(w.Store, w.clock, func(ctx context.Context) (*ranking.Config, error) {
+		tuned, err := w.Tuning.For(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		return &tuned.Ranking, nil
+	}, cmp.Or(s.ModelMiB, DefaultModelMiB)<<20, w.Log)
+	w.Following = following.New(w.Store, w.Cache, w.Versions, w.Keys, w.Metrics)
+	w.Latest = discover.NewLatest(w.Store, w.Cache)
+	w.Hot = discover.NewHot(w.Latest, w.Versions, w.Tuning, w.clock, w.Metrics)
+	w.ForYou = foryou.New(foryou.Parts{
+		Store: w.Store, Cache: w.Cache, Versions: w.Versions, Seen: w.Seen, Views: w.Views, Latest: w.Latest, Tuning: w.Tuning,
+		Ranker: w.Learning, Metrics: w.Metrics,
+	})
+	w.Signals = &signals.Service{
+		Store: w.Store, Cache: w.Cache, Seen: w.Seen, Views: w.Views, Tuning: w.Tuning, Clock: w.clock, AddressKey: []byte(s.Auth.JWTSecret),
+	}
+	w.Live = &live.Hub{Cache: w.Cache, Views: w.Views, Following: w.Following, Tuning: w.Tuning, Metrics: w.Metrics}
+	w.Inspect = inspect.Service{Cache: w.Cache, Versions: w.Versions, Learning: w.Learning}
+	w.Health = gateway.Health{feed.Mongo: w.Versions.Ping, feed.Redis: w.Seen.Ping, feed.Postgres: w.fence}
+	w.Insight = insight.New(w.Store, w.Metrics, insight.Options{Roles: s.Role, Version: o.Version, Checks: w.Health, Clock: w.clock})
+	w.jobs, w.RunJobs = w.newJobs(), w.settle
+	w.subscribe()
+	// From here on the change log is followed, so nothing that the model loads can be outdated unnoticed.
+	return w, w.fence(ctx)
+}
+
+func (a *App) openStores(ctx context.Context, w *wiring, s Settings) (err error) {
+	switch {
+	case s.MongoURL == "":
+		return errors.New("TWINFEED_MONGO_URL is not set")
+	case s.RedisURL == "":
+		return errors.New("TWINFEED_REDIS_URL is not set")
+	}
+	percent := cmp.Or(s.CacheMiB, DefaultCacheMiB) << 20 / 100
+	if w.Versions, err = versions.Open(s.MongoURL, versionsPercent*percent, w.Metrics); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, w.Versions.Close)
+	if w.Store, err = s.Open(ctx, w.clock, w.Log); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, w.Store.Close)
+	deployment, err := w.Store.DeploymentID(ctx)
+	if err != nil {
+		return err
+	}
+	if w.Seen, err = seen.Open(s.RedisURL, deployment, w.Store.Exposures, seenPercent*percent, w.Metrics); err != nil {
+		return err
+	}
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	a.closers = append(a.closers, w.Seen.Close, stop)
+	w.Cache = cache.New(life, w.Store, factsPercent*percent, w.Metrics)
+	return nil
+}
+
+func (w *wiring) fence(ctx context.Context) error {
+	_, err := w.Cache.Fence(ctx)
+	return err
+}
+
+// subscribe passes the change log on to what keeps state outside the cache.
+func (w *wiring) subscribe() {
+	w.Cache.OnTopic(control.PostTopic, func(id string) { w.Learning.PostsChanged([]string{id}) })
+	w.Cache.OnTopic(control.ActivityTopic, w.Learning.Outdate)
+	w.Cache.OnTopic(control.UserTopic, w.Learning.Outdate)
+	w.Cache.OnKey(control.ResetKey, w.Seen.Forget)
+	w.Cache.OnKey(control.SettledKey, func() {
+		select {
+		case w.outdated <- struct{}{}:
+		default:
+		}
+	})
+}
+
+func (w *wiring) followOthers(ctx context.Context) {
+	for {
+		select {
+		case <-w.outdated:
+			if err := w.Learning.Reload(ctx); err != nil && ctx.Err() == nil {
+				w.Log.Warn("the For You model was not reloaded", "error", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}

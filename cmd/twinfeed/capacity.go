@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"twinfeed/app"
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/services/capacity"
+)
+
+type capacityCommand struct {
+	app.Database `embed:""`
+	Inputs       capacity.Inputs `embed:""`
+}
+
+// Run takes each input from its flag, else from the deployment if there is one, else from its default.
+func (c *capacityCommand) Run(ctx context.Context, parsed *kong.Context) error {
+	inputs := capacity.NewInputs()
+	if c.PostgresURL != "" {
+		// Not Database.Open: an estimate must not migrate what it looks at.
+		store, err := control.Open(c.PostgresURL, feed.Now)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		if err := inputs.Measure(ctx, store); err != nil {
+			return err
+		}
+	}
+	for _, step := range parsed.Path {
+		if step.Flag != nil && step.Flag.Target.CanFloat() {
+			if err := inputs.Set(step.Flag.Name, step.Flag.Target.Float()); err != nil {
+				return err
+			}
+		}
+	}
+	return inputs.Print(os.Stdout)
+}

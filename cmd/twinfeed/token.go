@@ -1,0 +1,34 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"twinfeed/gateway/auth"
+	"twinfeed/services/ingest"
+)
+
+type tokenCommand struct {
+	User         string        `required:"" env:"-" help:"The user id."`
+	Scope        string        `enum:"viewer,backend,admin" default:"viewer" env:"-" help:"viewer, backend or admin."`
+	TTL          time.Duration `name:"ttl" default:"1h" env:"-" help:"How long the token lasts."`
+	JWTSecret    string        `name:"jwt-secret" help:"The server's secret."`
+	JWTUserClaim string        `name:"jwt-user-claim" default:"sub" help:"The claim that holds the user id."`
+}
+
+func (c *tokenCommand) Run() error {
+	if err := ingest.CheckID(c.User); err != nil {
+		return fmt.Errorf("--user %w", err)
+	}
+	if c.TTL <= 0 {
+		return errors.New("--ttl must be positive")
+	}
+	scope := map[string]string{"backend": auth.BackendScope, "admin": auth.AdminScope}[c.Scope]
+	token, err := auth.Settings{JWTSecret: c.JWTSecret, JWTUserClaim: c.JWTUserClaim}.Sign(c.User, scope, c.TTL)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(token)
+	return err
+}

@@ -1,0 +1,201 @@
+// Package auth signs and verifies bearer tokens.
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	stdjson "encoding/json"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/maypok86/otter/v2"
+
+	"twinfeed/feed"
+	"twinfeed/services/ingest"
+)
+
+// Role is what a caller may do. Each includes those before it.
+type Role uint8
+
+// The roles.
+const (
+	Guest Role = iota
+	Viewer
+	Backend
+	Operator
+)
+
+// The scopes that give a role, on tokens signed with the secret.
+const (
+	BackendScope = "twinfeed:backend"
+	AdminScope   = "twinfeed:admin"
+)
+
+const (
+	minSecretBytes = 32
+	maxTokenBytes  = 16 << 10
+	// recheckProviderTokens bounds how long a token outlives the removal of its key from the provider's set.
+	recheckProviderTokens = 5 * time.Minute
+)
+
+// Caller is who made a request.
+type Caller struct {
+	Role Role
+	// User may be empty for a backend or an operator.
+	User    string
+	Expires time.Time
+
+	trustedUntil time.Time
+}
+
+// Settings say which tokens are accepted.
+type Settings struct {
+	JWTSecret         string `name:"jwt-secret" help:"Secret for HS256 tokens, 32 bytes or more. Only these tokens can carry scopes."`
+	JWTPreviousSecret string `name:"jwt-previous-secret" help:"An earlier secret that is still accepted, during a rotation."`
+	JWKSURL           string `name:"jwks-url" help:"A login provider's key set. Its tokens are viewers."`
+	JWTIssuer         string `name:"jwt-issuer" help:"The provider's iss. Required with --jwks-url."`
+	JWTAudience       string `name:"jwt-audience" help:"The provider's aud. Required with --jwks-url."`
+	JWTUserClaim      string `name:"jwt-user-claim" default:"sub" help:"The claim that holds the user id."`
+}
+
+func (s Settings) userClaim() string {
+	if s.JWTUserClaim == "" {
+		return "sub"
+	}
+	return s.JWTUserClaim
+}
+
+func checkSecret(name, secret string) error {
+	if len(secret) < minSecretBytes {
+		return fmt.Errorf("%s must be set to %d bytes or more; make one with: openssl rand -hex 32", name, minSecretBytes)
+	}
+	return nil
+}
+
+// Sign makes a token with the secret. The scope may be empty.
+func (s Settings) Sign(user, scope string, life time.Duration) (string, error) {
+	if err := checkSecret("TWINFEED_JWT_SECRET", s.JWTSecret); err != nil {
+		return "", err
+	}
+	claims := jwt.MapClaims{s.userClaim(): user, "exp": time.Now().Add(life).Unix()}
+	if scope != "" {
+		claims["scope"] = scope
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(s.JWTSecret))
+}
+
+// Verifier checks tokens, and remembers the good ones until they expire.
+type Verifier struct {
+	userClaim      string
+	secrets        jwt.VerificationKeySet
+	own, providers *jwt.Parser
+	provider       *keySet
+	verified       *otter.Cache[string, *Caller]
+}
+
+// NewVerifier checks the settings.
+func NewVerifier(s Settings) (*Verifier, error) {
+	if err := checkSecret("TWINFEED_JWT_SECRET", s.JWTSecret); err != nil {
+		return nil, err
+	}
+	v := &Verifier{
+		userClaim: s.userClaim(),
+		secrets:   jwt.VerificationKeySet{Keys: []jwt.VerificationKey{[]byte(s.JWTSecret)}},
+		own:       jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithJSONNumber()),
+		verified: otter.Must(&otter.Options[string, *Caller]{
+			MaximumWeight: 24 << 20,
+			Weigher:       func(token string, _ *Caller) uint32 { return uint32(200 + len(token)) },
+		}),
+	}
+	if s.JWTPreviousSecret != "" {
+		if err := checkSecret("TWINFEED_JWT_PREVIOUS_SECRET", s.JWTPreviousSecret); err != nil {
+			return nil, err
+		}
+		v.secrets.Keys = append(v.secrets.Keys, []byte(s.JWTPreviousSecret))
+	}
+	if s.JWKSURL == "" {
+		return v, nil
+	}
+	if s.JWTIssuer == "" || s.JWTAudience == "" {
+		return nil, errors.New("TWINFEED_JWKS_URL needs TWINFEED_JWT_ISSUER and TWINFEED_JWT_AUDIENCE, or the provider's tokens for other apps would be accepted")
+	}
+	v.provider = &keySet{url: s.JWKSURL}
+	v.providers = jwt.NewParser(jwt.WithExpirationRequired(), jwt.WithJSONNumber(), jwt.WithIssuer(s.JWTIssuer), jwt.WithAudience(s.JWTAudience),
+		jwt.WithValidMethods([]string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}))
+	return v, nil
+}
+
+// Verify returns the caller, feed.ErrUnauthenticated, or a feed.DependencyError if the provider's keys cannot be had.
+func (v *Verifier) Verify(ctx context.Context, token string, now time.Time) (*Caller, error) {
+	if caller, ok := v.verified.GetIfPresent(token); ok && now.Before(caller.trustedUntil) {
+		return caller, nil
+	}
+	caller, err := v.verify(ctx, token, now)
+	switch {
+	case feed.IsDown(err, feed.JWKS):
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", feed.ErrUnauthenticated, err)
+	}
+	v.verified.Set(strings.Clone(token), caller)
+	return caller, nil
+}
+
+func (v *Verifier) verify(ctx context.Context, token string, now time.Time) (*Caller, error) {
+	if len(token) > maxTokenBytes {
+		return nil, fmt.Errorf("the token is longer than %d bytes", maxTokenBytes)
+	}
+	claims := jwt.MapClaims{}
+	parsed, err := v.own.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return v.secrets, nil })
+	own := v.provider == nil || parsed == nil || parsed.Method == jwt.SigningMethodHS256
+	if !own {
+		_, err = v.providers.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) { return v.provider.key(ctx, t) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	expires, err := claims.GetExpirationTime()
+	if err != nil {
+		return nil, err
+	}
+	caller := &Caller{Role: Viewer, Expires: expires.Time, trustedUntil: expires.Time}
+	if own {
+		caller.Role = roleOf(claims["scope"])
+	} else if recheck := now.Add(recheckProviderTokens); recheck.Before(caller.Expires) {
+		caller.trustedUntil = recheck
+	}
+	switch user := claims[v.userClaim].(type) {
+	case string:
+		caller.User = user
+	case stdjson.Number:
+		caller.User = user.String()
+	}
+	if err := ingest.CheckID(caller.User); err != nil && (caller.Role == Viewer || caller.User != "") {
+		return nil, fmt.Errorf("its claim %q %w", v.userClaim, err)
+	}
+	return caller, nil
+}
+
+func roleOf(claim any) Role {
+	var scopes []string
+	switch claim := claim.(type) {
+	case string:
+		scopes = strings.Fields(claim)
+	case []any:
+		for _, scope := range claim {
+			scopes = append(scopes, fmt.Sprint(scope))
+		}
+	}
+	switch {
+	case slices.Contains(scopes, AdminScope):
+		return Operator
+	case slices.Contains(scopes, BackendScope):
+		return Backend
+	default:
+		return Viewer
+	}
+}

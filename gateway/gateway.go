@@ -1,0 +1,222 @@
+// Package gateway is the HTTP interface: routes, callers, limits, cursors and problems.
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/cors"
+
+	"twinfeed/control"
+	"twinfeed/control/cache"
+	"twinfeed/feed"
+	"twinfeed/gateway/auth"
+	"twinfeed/services/discover"
+	"twinfeed/services/experiments"
+	"twinfeed/services/following"
+	"twinfeed/services/foryou"
+	"twinfeed/services/insight"
+	"twinfeed/services/inspect"
+	"twinfeed/services/live"
+	"twinfeed/services/paging"
+	"twinfeed/services/seal"
+	"twinfeed/services/signals"
+	"twinfeed/services/tuning"
+	"twinfeed/services/visibility"
+	"twinfeed/telemetry"
+)
+
+// requestTimeout keeps the promise of an answer within 2 s while a store hangs.
+const requestTimeout = 1900 * time.Millisecond
+
+// Settings are the gateway's part of the command line.
+type Settings struct {
+	Guests         bool           `help:"Let callers without a token read For You, Hot and Latest."`
+	RateLimit      RateLimit      `default:"50" help:"Requests a second for each viewer, and for each guest's address, or off."`
+	MaxRequests    int            `default:"1024" help:"Requests served at once. More are refused with 503."`
+	CORSOrigins    []string       `name:"cors-origins" help:"Web origins that may call the API, such as https://app.example."`
+	TrustedProxies []AddressRange `help:"Addresses or CIDR ranges of proxies whose X-Forwarded-For is believed."`
+}
+
+// Parts are what the routes call.
+type Parts struct {
+	Store       *control.Store
+	Cache       *cache.Cache
+	Keys        *cache.Value[seal.Keys]
+	Verifier    *auth.Verifier
+	Views       *visibility.Service
+	Tuning      *tuning.Service
+	Experiments *experiments.Service
+	Insight     *insight.Service
+	Following   *following.Service
+	ForYou      *foryou.Service
+	Hot         *discover.Hot
+	Latest      *discover.Latest
+	Signals     *signals.Service
+	Inspect     inspect.Service
+	Live        *live.Hub
+	// RunJobs does all periodic work now.
+	RunJobs func(context.Context) error
+	Health  Health
+	// Site, if set, answers the paths that are not the gateway's.
+	Site    http.Handler
+	Metrics *telemetry.Metrics
+	Log     *slog.Logger
+}
+
+// Gateway serves the API.
+type Gateway struct {
+	Parts
+	settings Settings
+	scenes   map[feed.Scene]paging.Scene
+	limits   *limits
+
+	idPrefix   string
+	requests   atomic.Uint64
+	lastOutage atomic.Int64
+}
+
+// New builds the handler.
+func New(settings Settings, parts Parts) http.Handler {
+	g := &Gateway{
+		Parts: parts, settings: settings, limits: newLimits(settings), idPrefix: strings.ToLower(rand.Text()[:8]) + "-",
+		scenes: map[feed.Scene]paging.Scene{
+			feed.Following: parts.Following, feed.ForYou: parts.ForYou, feed.Hot: parts.Hot, feed.Latest: parts.Latest,
+			feed.History: discover.History{Store: parts.Store},
+		},
+	}
+	handler := g.router()
+	if len(settings.CORSOrigins) == 0 {
+		return handler
+	}
+	withCORS := cors.New(cors.Options{
+		AllowedOrigins: settings.CORSOrigins,
+		AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+		AllowedHeaders: []string{"Authorization", "Content-Type", "If-Match", "Last-Event-ID", requestIDHeader},
+		ExposedHeaders: []string{"Retry-After", "ETag", requestIDHeader},
+		MaxAge:         int(2 * time.Hour / time.Second),
+	}).Handler(handler)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/api/") {
+			withCORS.ServeHTTP(w, r)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	})
+}
+
+const requestIDHeader = "X-Request-Id"
+
+// serve does for every route what comes before and after its handler.
+func (g *Gateway) serve(route *route, w http.ResponseWriter, r *http.Request) {
+	x := &exchange{w: w, r: r, start: time.Now()}
+	id := r.Header.Get(requestIDHeader)
+	if id == "" || len(id) > 128 {
+		id = g.idPrefix + strconv.FormatUint(g.requests.Add(1), 36)
+	}
+	x.requestID[0] = id
+	w.Header()[requestIDHeader] = x.requestID[:]
+	if err := g.run(route, x); err != nil {
+		g.refuse(x, route, err)
+	}
+	g.Metrics.Request(route.path, x.status)
+}
+
+func (g *Gateway) run(route *route, x *exchange) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if err := g.admit(route, x); err != nil {
+		return err
+	}
+	release, err := g.limits.readBody(x)
+	if err != nil {
+		return err
+	}
+	defer release()
+	// After the body, so that a slow client cannot hold a place.
+	if !g.limits.enter() {
+		return feed.ErrOverloaded
+	}
+	defer g.limits.leave()
+	timeout := requestTimeout
+	if route.timeout > 0 {
+		timeout = route.timeout
+		_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(timeout + time.Minute)) // A writer without deadlines has none to extend.
+	}
+	ctx, cancel := context.WithTimeout(x.r.Context(), timeout)
+	defer cancel()
+	return route.handle(ctx, x)
+}
+
+var guest = &auth.Caller{}
+
+// admit finds out who calls, and whether they may.
+func (g *Gateway) admit(route *route, x *exchange) (err error) {
+	x.caller = guest
+	if route.open {
+		return nil
+	}
+	if header, sent := x.r.Header["Authorization"]; sent {
+		scheme, token, _ := strings.Cut(header[0], " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			return feed.ErrUnauthenticated
+		}
+		if x.caller, err = g.Verifier.Verify(x.r.Context(), strings.TrimSpace(token), x.start); err != nil {
+			return err
+		}
+	}
+	switch role := x.caller.Role; {
+	case role == auth.Guest && (!g.settings.Guests || route.role > auth.Guest):
+		return feed.ErrUnauthenticated
+	case role < route.role:
+		return feed.ErrForbidden
+	case role == auth.Viewer:
+		err = g.limits.allow(x.caller.User, x.start)
+	case role == auth.Guest:
+		err = g.limits.allow(feed.GuestPrefix+g.address(x.r), x.start)
+	}
+	if err != nil {
+		return err
+	}
+	return x.parseQuery()
+}
+
+// address names the client: its IP address, or for IPv6 the /64 that one customer gets.
+func (g *Gateway) address(r *http.Request) string {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // net/http wrote it.
+	address := peer.Addr().Unmap()
+	// From the right, since a client can put anything at the left.
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for i := len(hops) - 1; i >= 0 && g.trusts(address); i-- {
+		hop, err := netip.ParseAddr(strings.TrimSpace(hops[i]))
+		if err != nil {
+			break
+		}
+		address = hop.Unmap()
+	}
+	if address.Is6() {
+		return netip.PrefixFrom(address, 64).Masked().String()
+	}
+	return address.String()
+}
+
+func (g *Gateway) trusts(address netip.Addr) bool {
+	for _, proxy := range g.settings.TrustedProxies {
+		if proxy.Contains(address) {
+			return true
+		}
+	}
+	return false
+}

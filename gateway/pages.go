@@ -1,0 +1,172 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"twinfeed/feed"
+	"twinfeed/internal/wire"
+	"twinfeed/services/cards"
+	"twinfeed/services/paging"
+	"twinfeed/telemetry"
+)
+
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 16<<10)) }}
+
+// sendBuilt answers with the JSON that build appends to a buffer.
+func (x *exchange) sendBuilt(build func([]byte) ([]byte, error)) error {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	body, err := build((*buffer)[:0])
+	if err != nil {
+		return err
+	}
+	if cap(body) <= 256<<10 {
+		*buffer = body
+	}
+	x.send(http.StatusOK, jsonType, body)
+	return nil
+}
+
+// page serves every list: token, fence, version, the paging loop, cards, sealed cursor.
+func (g *Gateway) page(scene feed.Scene, refresh bool) handler {
+	serving := g.scenes[scene]
+	return func(ctx context.Context, x *exchange) error {
+		r, err := g.openScene(ctx, x, scene)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		sealer, err := g.cursorsOf(ctx, &r.Subject)
+		if err != nil {
+			return err
+		}
+		r.Refresh = refresh
+		if err := g.readPageQuery(ctx, x, r, sealer); err != nil {
+			return err
+		}
+		page := paging.NewPage()
+		defer page.Release()
+		start := time.Now()
+		traced, end := telemetry.Span(ctx, "scene")
+		err = serving.Page(traced, r, page)
+		end()
+		if err != nil {
+			return err
+		}
+		filled := time.Now()
+		return x.sendBuilt(func(b []byte) ([]byte, error) {
+			traced, end := telemetry.Span(ctx, "cards")
+			defer end()
+			b, err := g.appendPage(traced, b, r, page, sealer)
+			if err == nil {
+				g.measure(x, r, page, start, filled)
+			}
+			return b, err
+		})
+	}
+}
+
+func (g *Gateway) readPageQuery(ctx context.Context, x *exchange, r *paging.Request, sealer cursors) (err error) {
+	if r.Limit, err = x.limit(); err != nil {
+		return err
+	}
+	if r.Refresh && len(x.body) > 0 {
+		var body struct {
+			FeedVersion string `json:"feedVersion"`
+		}
+		if err := x.decode(&body); err != nil {
+			return err
+		}
+		r.OnScreen, _ = feed.SplitVersion(body.FeedVersion)
+	}
+	if text := x.query.Get("cursor"); text != "" && !r.Refresh {
+		state, err := sealer.open(text)
+		if err != nil {
+			return err
+		}
+		in := wire.NewReader(state)
+		if variant := in.Text(); variant != r.Tuned.Variant {
+			r.Tuned, err = g.Tuning.Named(ctx, variant)
+		}
+		r.Cursor = in.Rest()
+		return err
+	}
+	from, order := x.query.Get("from"), x.query.Get("order")
+	r.FromMarker, r.ByEngagement = from != "", order != ""
+	switch {
+	case r.FromMarker && (from != "marker" || r.Scene != feed.Following):
+		return feed.Invalid("from", "must be marker, and applies to following")
+	case r.ByEngagement && (order != "top" || !r.FromMarker):
+		return feed.Invalid("order", "must be top, and needs from=marker")
+	}
+	return nil
+}
+
+// appendPage writes a page. With no keys in the sealer it leaves out the cursors.
+func (g *Gateway) appendPage(ctx context.Context, b []byte, r *paging.Request, page *paging.Page, sealer cursors) ([]byte, error) {
+	b, err := cards.Append(ctx, g.Cache, append(b, `{"items":`...), page.Items)
+	if err != nil {
+		return nil, err
+	}
+	variant := r.Tuned.Variant
+	withVariant := func(state []byte) []byte {
+		if state == nil || sealer.keys == nil {
+			return nil
+		}
+		return append(wire.AppendString(make([]byte, 0, 2+len(variant)+len(state)), variant), state...)
+	}
+	b = sealer.append(append(b, `,"nextCursor":`...), withVariant(page.Next))
+	if page.HavePrevious {
+		b = sealer.append(append(b, `,"prevCursor":`...), withVariant(page.Previous))
+	}
+	b = strconv.AppendBool(append(b, `,"hasMore":`...), page.Next != nil)
+	b = cards.AppendString(append(b, `,"feedVersion":`...), feed.JoinVersion(page.Version, variant))
+	if variant != "" {
+		b = cards.AppendString(append(b, `,"variant":`...), variant)
+	}
+	b, _ = page.BuiltAt.AppendText(append(b, `,"generatedAt":"`...)) // It never fails.
+	b = strconv.AppendBool(append(b, `","refresh":{"accepted":`...), page.Refresh.Accepted())
+	b = append(append(b, `,"reason":"`...), page.Refresh...)
+	b = strconv.AppendInt(append(b, `","newCount":`...), int64(page.NewCount), 10)
+	b = append(append(append(b, `},"condition":"`...), page.Condition...), `","degraded":[`...)
+	for i, name := range page.Degraded {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = cards.AppendString(b, name)
+	}
+	return append(b, "]}"...), nil
+}
+
+func (g *Gateway) measure(x *exchange, r *paging.Request, page *paging.Page, start, filled time.Time) {
+	now := time.Now()
+	g.Metrics.Stage(telemetry.StageVersion, filled.Sub(start)-page.ScanTime)
+	g.Metrics.Stage(telemetry.StageScan, page.ScanTime)
+	g.Metrics.Stage(telemetry.StageCards, now.Sub(filled))
+	for _, filtered := range page.Filtered {
+		g.Metrics.Filtered(r.Scene, string(filtered.Rule), filtered.Count)
+	}
+	authors, topics := make([]uint64, 0, 32), make([]uint64, 0, 32)
+	for _, item := range page.Items {
+		post := item.Entry.Shown().Post
+		if !slices.Contains(authors, post.AuthorHash) {
+			authors = append(authors, post.AuthorHash)
+		}
+		if post.TopicHash != 0 && !slices.Contains(topics, post.TopicHash) {
+			topics = append(topics, post.TopicHash)
+		}
+	}
+	stats := telemetry.PageStats{
+		Scene: r.Scene, Condition: page.Condition, First: r.Cursor == nil, Degraded: len(page.Degraded) > 0, Duration: now.Sub(x.start),
+		Scanned: page.Scanned, Returned: len(page.Items), Authors: len(authors), Topics: len(topics), VersionAge: -1, CandidatesLeft: page.Left,
+	}
+	if stats.First && r.Scene != feed.Latest && r.Scene != feed.History {
+		stats.VersionAge = max(0, r.Now-page.BuiltAt).Duration()
+	}
+	g.Metrics.Page(stats)
+}
