@@ -1,1 +1,944 @@
 openapi: 3.0.3
+info:
+  title: twinfeed
+  version: "1"
+  license: {name: Apache-2.0}
+  description: |
+    Facts need a token with the scope `twinfeed:backend`, and `/api/admin` one with `twinfeed:admin`. Any other token is a viewer's.
+    Routes that list no token as an option are open to guests when the server allows guests.
+
+    In a `PUT`, a field left out keeps its value, `null` resets it, and an unknown field is refused. A body may be 4 MiB.
+    Ids may be sent as JSON numbers, and times also with a space, without a zone, as a date, or in Unix seconds or milliseconds.
+security: [{bearer: []}]
+tags: [{name: Reading}, {name: Events}, {name: Facts}, {name: Operating}]
+paths:
+  /api/feed/following:
+    get:
+      tags: [Reading]
+      operationId: following
+      summary: Posts and reposts of followed users and the viewer's own, newest first
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - {name: from, in: query, description: Start at the marker., schema: {type: string, enum: [marker]}}
+        - {name: order, in: query, description: "With from=marker, rank what came since.", schema: {type: string, enum: [top]}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/for-you:
+    get:
+      tags: [Reading]
+      operationId: forYou
+      summary: Recommended posts that the viewer has not seen
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/hot:
+    get:
+      tags: [Reading]
+      operationId: hot
+      summary: What people engage with now
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/Community"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/latest:
+    get:
+      tags: [Reading]
+      operationId: latest
+      summary: The newest posts; with a filter, the timeline of a profile, tag or community
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/Community"
+        - $ref: "#/components/parameters/Author"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/following/refresh:
+    post:
+      tags: [Reading]
+      operationId: refreshFollowing
+      summary: A first page with newer posts
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/following/status:
+    get:
+      tags: [Reading]
+      operationId: statusOfFollowing
+      summary: The active version, and how many items are new
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/FeedVersion"
+        - $ref: "#/components/parameters/Language"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/for-you/refresh:
+    post:
+      tags: [Reading]
+      operationId: refreshForYou
+      summary: A first page with newer posts
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/for-you/status:
+    get:
+      tags: [Reading]
+      operationId: statusOfForYou
+      summary: The active version, and how many items are new
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/FeedVersion"
+        - $ref: "#/components/parameters/Language"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/following/marker:
+    get:
+      tags: [Reading]
+      operationId: marker
+      summary: Where the viewer stopped reading
+      parameters: [{$ref: "#/components/parameters/Viewer"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Marker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [Reading]
+      operationId: setMarker
+      summary: Set the marker to an item, or clear it with null
+      parameters: [{$ref: "#/components/parameters/Viewer"}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Marker"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/stream:
+    get:
+      tags: [Reading]
+      operationId: stream
+      summary: Live hints as server-sent events
+      description: >-
+        FeedVersionChanged carries {scene, feedVersion} and NewPosts carries {newCount}, counted above the given Following version.
+        A comment comes every 15 seconds. The stream ends when its token expires. A viewer may have 16 open on a gateway.
+      parameters: [{$ref: "#/components/parameters/Viewer"}, {$ref: "#/components/parameters/FeedVersion"}]
+      responses:
+        "200": {description: The stream., content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/cards:
+    get:
+      tags: [Reading]
+      operationId: cards
+      summary: Those of the posts that the viewer may access, for deep links
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - {name: id, in: query, schema: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Id"}}}
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Item"}}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/history:
+    get:
+      tags: [Reading]
+      operationId: history
+      summary: What the viewer viewed or played, latest first
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/events:
+    post:
+      tags: [Events]
+      operationId: reportEvents
+      summary: Report what viewers did; each event is accepted or rejected alone
+      security: [{bearer: []}, {}]
+      parameters: [{$ref: "#/components/parameters/Viewer"}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [events], properties: {events: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Event"}}}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Outcomes"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/client-reports:
+    post:
+      tags: [Events]
+      operationId: reportRefreshes
+      summary: Report how an app's refreshes ended, for the metrics
+      security: [{bearer: []}, {}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ClientReport"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/batch:
+    post:
+      tags: [Facts]
+      operationId: batch
+      summary: Apply the valid operations in order
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [operations], properties: {operations: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Operation"}}}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Outcomes"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putUser
+      summary: Create or update a user
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteUser
+      summary: Delete a user
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getUser
+      summary: Read a user
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users:
+    get:
+      tags: [Facts]
+      operationId: listUsers
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/User"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/settings:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putSettings
+      summary: Create or update a user's settings (also with their own token)
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteSettings
+      summary: Delete a user's settings (also with their own token)
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getSettings
+      summary: Read a user's settings (also with their own token)
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putPost
+      summary: Create or update a post
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Post"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deletePost
+      summary: Delete a post
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getPost
+      summary: Read a post
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Post"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts:
+    get:
+      tags: [Facts]
+      operationId: listPosts
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Post"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/follows/{targetId}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putFollow
+      summary: Create or update a follow
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Follow"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteFollow
+      summary: Delete a follow
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getFollow
+      summary: Read a follow
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Follow"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/follows:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listFollows
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Follow"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/blocks/{targetId}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putBlock
+      summary: Create or update a block
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Block"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteBlock
+      summary: Delete a block
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getBlock
+      summary: Read a block
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Block"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/blocks:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listBlocks
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Block"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/mutes/{targetId}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putMute
+      summary: Create or update a mute (also with the user's own token)
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Mute"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteMute
+      summary: Delete a mute (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getMute
+      summary: Read a mute (also with the user's own token)
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Mute"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/mutes:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listMutes
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Mute"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/muted-words/{word}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: word, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putMutedWord
+      summary: Create or update a muted word (also with the user's own token)
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/MutedWord"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteMutedWord
+      summary: Delete a muted word (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getMutedWord
+      summary: Read a muted word (also with the user's own token)
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/MutedWord"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/muted-words:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listMutedWords
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/MutedWord"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/communities/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putCommunity
+      summary: Create or update a community
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Community"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteCommunity
+      summary: Delete a community
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getCommunity
+      summary: Read a community
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Community"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/communities:
+    get:
+      tags: [Facts]
+      operationId: listCommunities
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Community"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/communities/{communityId}/members/{userId}:
+    parameters: [{name: communityId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putMember
+      summary: Create or update a membership
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteMember
+      summary: Delete a membership
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getMember
+      summary: Read a membership
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/communities/{communityId}/members:
+    parameters: [{name: communityId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listMembers
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Member"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/featured/{postId}:
+    parameters: [{name: postId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Operating]
+      operationId: putFeatured
+      summary: Create or update a featured slot
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Featured"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Operating]
+      operationId: deleteFeatured
+      summary: Delete a featured slot
+      parameters: [{$ref: "#/components/parameters/Version"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Operating]
+      operationId: getFeatured
+      summary: Read a featured slot
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Featured"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/featured:
+    get:
+      tags: [Operating]
+      operationId: listFeatured
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Featured"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/jobs/run:
+    post:
+      tags: [Operating]
+      operationId: runJobs
+      summary: Do all periodic work and queued commands now, and answer when they are in effect
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/rebuild:
+    post:
+      tags: [Operating]
+      operationId: rebuild
+      summary: Build a version and make it active
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Target"}}}}
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {type: object, required: [feedVersion], properties: {feedVersion: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/explain:
+    get:
+      tags: [Operating]
+      operationId: explain
+      summary: Why a post is, or is not, in a viewer's scene
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - {name: scene, in: query, required: true, schema: {$ref: "#/components/schemas/Scene"}}
+        - {name: postId, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/Community"
+        - $ref: "#/components/parameters/Author"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/preview:
+    post:
+      tags: [Operating]
+      operationId: previewConfig
+      summary: A viewer's first page under a proposed config beside the current one; nothing is stored
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/Community"
+        - $ref: "#/components/parameters/Author"
+      requestBody: {required: true, content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Target"}, {required: [patch], properties: {patch: {type: object, description: A JSON merge patch of the config.}}}]}}}}
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/viewers/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Operating]
+      operationId: viewer
+      summary: A viewer's active versions, settings and learned profile
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/ViewerOverview"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/reports:
+    get:
+      tags: [Operating]
+      operationId: reports
+      summary: Reported posts, most reported first
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Report"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthz:
+    get:
+      tags: [Operating]
+      operationId: alive
+      summary: The process is alive
+      security: []
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /readyz:
+    get:
+      tags: [Operating]
+      operationId: ready
+      summary: Each store's state; only Postgres can make the process unready
+      security: []
+      responses:
+        "200": {description: Ready., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "503": {description: Postgres is down., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/openapi.yaml:
+    get:
+      tags: [Operating]
+      operationId: openapi
+      summary: This file
+      security: []
+      responses:
+        "200": {description: OK., content: {application/yaml: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, bearerFormat: JWT}
+  parameters:
+    Viewer: {name: viewer, in: query, description: The user for whom a backend or an operator calls., schema: {$ref: "#/components/schemas/Id"}}
+    Cursor: {name: cursor, in: query, description: From an earlier page with the same viewer and filters., schema: {type: string}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+    Language: {name: language, in: query, description: "One or more, separated by commas. Replaces the viewer's languages.", schema: {type: string}}
+    Tag: {name: tag, in: query, schema: {type: string}}
+    Category: {name: category, in: query, schema: {type: string}}
+    Community: {name: community, in: query, schema: {$ref: "#/components/schemas/Id"}}
+    Author: {name: author, in: query, schema: {$ref: "#/components/schemas/Id"}}
+    FeedVersion: {name: feedVersion, in: query, description: The version on screen. The default is the active one., schema: {type: string}}
+    Version: {name: version, in: query, schema: {$ref: "#/components/schemas/Version"}}
+  responses:
+    Done: {description: Durable and in effect on every gateway.}
+    Page: {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}
+    Outcomes: {description: What became of each entry., content: {application/json: {schema: {$ref: "#/components/schemas/Outcomes"}}}}
+    Problem:
+      description: An error. One that is retryable comes with Retry-After.
+      headers: {Retry-After: {schema: {type: integer}}}
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Id: {type: string, minLength: 1, maxLength: 256, description: 1 to 256 bytes of UTF-8 without control characters.}
+    Time: {type: string, format: date-time}
+    Version: {type: integer, format: int64, description: A write whose version is not above the record's last is accepted and ignored.}
+    Scene: {type: string, enum: [following, for-you, hot, latest]}
+    Reason: {type: string, enum: [FOLLOWING, INTEREST, SIMILAR, NETWORK, COMMUNITY, TREND, EXPLORATION, LATEST, FEATURED, EXTERNAL, LOCAL, HISTORY]}
+    Labels: {type: array, maxItems: 100, items: {type: string, maxLength: 256}, description: Matched without regard to case or a leading hash sign.}
+    Data: {description: "Any JSON of up to 16 KiB and 32 levels, returned untouched."}
+    Media:
+      type: array
+      maxItems: 100
+      items: {type: object, additionalProperties: false, properties: {type: {type: string}, url: {type: string}, alt: {type: string}}}
+    Counts:
+      type: object
+      additionalProperties: false
+      properties: {views: {$ref: "#/components/schemas/Count"}, likes: {$ref: "#/components/schemas/Count"}, comments: {$ref: "#/components/schemas/Count"}, collects: {$ref: "#/components/schemas/Count"}, shares: {$ref: "#/components/schemas/Count"}}
+    Count: {type: integer, format: int64, minimum: 0}
+    Page:
+      type: object
+      additionalProperties: false
+      required: [items, nextCursor, hasMore, feedVersion, generatedAt, refresh, condition, degraded]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Item"}}
+        nextCursor: {type: string, nullable: true}
+        prevCursor: {type: string, nullable: true, description: On pages from the marker. It leads up through what came since.}
+        hasMore: {type: boolean, description: The only sign of the end. A short or empty page is none.}
+        feedVersion: {type: string}
+        variant: {type: string, description: "experiment:variant, while the viewer is in an experiment."}
+        generatedAt: {$ref: "#/components/schemas/Time"}
+        refresh:
+          type: object
+          required: [accepted, reason, newCount]
+          properties:
+            accepted: {type: boolean}
+            reason: {type: string, enum: [NEW_VERSION, REBUILD_QUEUED, NEWER_AVAILABLE, CURRENT_VERSION_FRESH]}
+            newCount: {type: integer, minimum: 0, maximum: 100}
+        condition: {type: string, enum: [OK, COLD_START, FALLBACK, HIGH_FILTER_RATE, NO_FOLLOWS, NO_POSTS, ALL_SEEN]}
+        degraded: {type: array, items: {type: string}, description: Stores and recall sources that the page had to do without.}
+    Item:
+      type: object
+      additionalProperties: false
+      required: [id, postId, reason, reasons, repostedBy, viewer, post]
+      properties:
+        id: {type: string, description: "Stable, and unique in a scroll."}
+        postId: {$ref: "#/components/schemas/Id"}
+        reason: {$ref: "#/components/schemas/Reason"}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        reasonTag: {type: string, description: The tag behind the reason.}
+        repostedBy: {type: array, items: {type: object, required: [id, name], properties: {id: {$ref: "#/components/schemas/Id"}, name: {type: string}}}}
+        viewer: {type: object, required: [liked, collected], properties: {liked: {type: boolean}, collected: {type: boolean}}}
+        post: {$ref: "#/components/schemas/Card"}
+    Card:
+      type: object
+      additionalProperties: false
+      required: [id, author, publishedAt, text, tags, media, counts]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        author: {type: object, required: [id, name], properties: {id: {$ref: "#/components/schemas/Id"}, name: {type: string}, avatarUrl: {type: string}, data: {$ref: "#/components/schemas/Data"}}}
+        publishedAt: {$ref: "#/components/schemas/Time"}
+        text: {type: string}
+        tags: {$ref: "#/components/schemas/Labels"}
+        media: {$ref: "#/components/schemas/Media"}
+        counts: {$ref: "#/components/schemas/Counts"}
+        category: {type: string}
+        language: {type: string}
+        region: {type: string}
+        audience: {type: string, enum: [public, followers, self]}
+        communityId: {$ref: "#/components/schemas/Id"}
+        replyTo: {$ref: "#/components/schemas/Id"}
+        quoteOf: {$ref: "#/components/schemas/Id"}
+        sensitive: {type: boolean}
+        recommendable: {type: boolean}
+        data: {$ref: "#/components/schemas/Data"}
+        quote:
+          oneOf:
+            - {$ref: "#/components/schemas/Card"}
+            - {type: object, additionalProperties: false, required: [unavailable], properties: {unavailable: {type: boolean, enum: [true]}}}
+    Refresh: {type: object, additionalProperties: false, properties: {feedVersion: {type: string, description: The version on screen.}}}
+    Status:
+      type: object
+      required: [activeVersion, newCount, generatedAt]
+      properties: {activeVersion: {type: string}, newCount: {type: integer, minimum: 0, maximum: 100}, generatedAt: {$ref: "#/components/schemas/Time"}}
+    Marker: {type: object, required: [itemId], properties: {itemId: {type: string, nullable: true}}}
+    Event:
+      type: object
+      required: [type, postId]
+      properties:
+        type:
+          type: string
+          description: The first six are viewing events. Only a backend sends comment and uncomment.
+          enum: [impression, view, play, heartbeat, complete, swipeAway, like, unlike, collect, uncollect, share, follow, report, dislike,
+                 showMore, showLess, comment, uncomment]
+        postId: {$ref: "#/components/schemas/Id"}
+        userId: {$ref: "#/components/schemas/Id"}
+        id: {type: string, description: A user's repeat of an id counts once.}
+        at: {$ref: "#/components/schemas/Time"}
+        durationMs: {type: number, minimum: 0}
+        progress: {type: number, minimum: 0, maximum: 1}
+        textExpanded: {type: boolean}
+        commentViewed: {type: boolean}
+        authorClicked: {type: boolean}
+        scene: {$ref: "#/components/schemas/Scene"}
+        feedVersion: {type: string, description: Of the page that held the post. It credits the event to that page's variant.}
+        position: {type: integer, minimum: 0}
+        device: {type: string, maxLength: 256}
+        sessionId: {type: string, maxLength: 256}
+    ClientReport:
+      type: object
+      properties:
+        refreshes:
+          type: array
+          items:
+            type: object
+            required: [scene, outcome]
+            properties: {scene: {$ref: "#/components/schemas/Scene"}, outcome: {type: string, enum: [new, unchanged, failed, superseded]}, spinnerMs: {type: number, minimum: 0}}
+    Operation:
+      type: object
+      description: A type, the keys of that fact, and its fields or delete.
+      required: [type]
+      properties:
+        type: {type: string, enum: [user, settings, post, follow, block, mute, mutedWord, community, member]}
+        delete: {type: boolean}
+        version: {$ref: "#/components/schemas/Version"}
+    Outcomes:
+      type: object
+      required: [accepted, rejected]
+      properties:
+        accepted: {type: integer}
+        rejected:
+          type: array
+          items:
+            type: object
+            required: [index, code, detail]
+            properties: {index: {type: integer}, code: {type: string}, detail: {type: string}, field: {type: string}}
+    List: {type: object, required: [items, nextCursor], properties: {nextCursor: {type: string, nullable: true}}}
+    User:
+      type: object
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        name: {type: string, maxLength: 1024}
+        avatarUrl: {type: string, maxLength: 8192}
+        private: {type: boolean, description: Their posts reach followers only.}
+        suspended: {type: boolean}
+        recommendable: {type: boolean, default: true}
+        data: {$ref: "#/components/schemas/Data"}
+    Settings:
+      type: object
+      additionalProperties: false
+      properties: {userId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, interests: {$ref: "#/components/schemas/Labels"}, languages: {$ref: "#/components/schemas/Labels"}, region: {type: string}, showSensitive: {type: boolean}}
+    Post:
+      type: object
+      additionalProperties: false
+      description: authorId is required at creation. It and publishedAt never change.
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        authorId: {$ref: "#/components/schemas/Id"}
+        publishedAt: {$ref: "#/components/schemas/Time"}
+        text: {type: string, description: Up to 64 KiB. Its hashtags count as tags.}
+        tags: {$ref: "#/components/schemas/Labels"}
+        category: {type: string}
+        language: {type: string}
+        region: {type: string}
+        media: {$ref: "#/components/schemas/Media"}
+        audience: {type: string, enum: [public, followers, self], default: public}
+        communityId: {$ref: "#/components/schemas/Id"}
+        replyTo: {$ref: "#/components/schemas/Id"}
+        repostOf: {$ref: "#/components/schemas/Id"}
+        quoteOf: {$ref: "#/components/schemas/Id"}
+        sensitive: {type: boolean}
+        hidden: {type: boolean}
+        recommendable: {type: boolean, default: true}
+        baseCounts: {$ref: "#/components/schemas/Counts"}
+        data: {$ref: "#/components/schemas/Data"}
+    Follow:
+      type: object
+      additionalProperties: false
+      properties:
+        userId: {$ref: "#/components/schemas/Id"}
+        targetId: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        reposts: {type: boolean, default: true}
+        replies: {type: boolean, default: true}
+        maxPerDay: {type: integer, minimum: 1}
+    Block: {type: object, additionalProperties: false, properties: {userId: {$ref: "#/components/schemas/Id"}, targetId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}}}
+    Mute:
+      type: object
+      additionalProperties: false
+      properties: {userId: {$ref: "#/components/schemas/Id"}, targetId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/Scene"}}}
+    MutedWord:
+      type: object
+      additionalProperties: false
+      properties: {userId: {$ref: "#/components/schemas/Id"}, word: {type: string}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/Scene"}}}
+    Community: {type: object, additionalProperties: false, properties: {id: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, name: {type: string}, private: {type: boolean}}}
+    Member: {type: object, additionalProperties: false, properties: {communityId: {$ref: "#/components/schemas/Id"}, userId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}}}
+    Featured:
+      type: object
+      additionalProperties: false
+      description: scene and position are required at creation. A scroll takes the first 64 slots that hold at its start.
+      properties:
+        postId: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        scene: {type: string, enum: [for-you, hot]}
+        position: {type: integer, minimum: 1, maximum: 10000}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+    Target: {type: object, description: The scene is for-you unless given. Hot and Latest need no viewer., properties: {viewer: {$ref: "#/components/schemas/Id"}, scene: {$ref: "#/components/schemas/Scene"}}}
+    Explanation:
+      type: object
+      required: [shown, score, sources]
+      properties:
+        shown: {type: boolean, description: Whether a full scroll holds the post.}
+        rule: {type: string, description: "The visibility rule that leaves it out, or NOT_A_CANDIDATE."}
+        shownAs: {type: string, description: "For a repost, the post whose card stands for it."}
+        position: {type: integer, minimum: 1, description: "In a scroll started now, if among the first 1,000."}
+        score: {type: number}
+        sources: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        feedVersion: {type: string}
+        variant: {type: string}
+        ranking: {type: object, description: "Each term of the score. In For You also the recall sources, quotas and outcome."}
+    Preview:
+      type: object
+      required: [changes, current, proposed]
+      properties: {changes: {type: array, items: {type: object}}, current: {$ref: "#/components/schemas/Page"}, proposed: {$ref: "#/components/schemas/Page"}}
+    ViewerOverview:
+      type: object
+      required: [id, known, deleted, follows, settings, versions, profile]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        known: {type: boolean}
+        deleted: {type: boolean}
+        variant: {type: string}
+        follows: {type: integer}
+        blocks: {type: integer}
+        mutes: {type: integer}
+        communities: {type: integer}
+        eventBatches: {type: integer}
+        settings: {$ref: "#/components/schemas/Settings"}
+        profile: {type: object}
+        versions:
+          type: array
+          items:
+            type: object
+            properties:
+              scene: {$ref: "#/components/schemas/Scene"}
+              feedVersion: {type: string}
+              generatedAt: {$ref: "#/components/schemas/Time"}
+              builds: {type: integer}
+              stored: {type: boolean}
+              candidates: {type: integer}
+              degraded: {type: array, items: {type: string}}
+    Report: {type: object, required: [postId, reports], properties: {postId: {$ref: "#/components/schemas/Id"}, reports: {type: integer}}}
+    Health:
+      type: object
+      required: [status]
+      properties: {status: {type: string}, stores: {type: object, additionalProperties: {type: string, enum: [up, down]}}}
+    Problem:
+      type: object
+      required: [status, code, detail, retryable]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code:
+          type: string
+          enum: [INVALID_REQUEST, INVALID_CURSOR, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, METHOD_NOT_ALLOWED, POST_DELETED, USER_DELETED,
+                 CURSOR_EXPIRED, CONFIG_CHANGED, TOO_LARGE, RATE_LIMITED, INTERNAL, OVERLOADED, DEPENDENCY_UNAVAILABLE]
+        detail: {type: string}
+        retryable: {type: boolean}
+        field: {type: string}
+        dependency: {type: string, enum: [postgres, mongo, jwks]}
