@@ -54,7 +54,7 @@ func (r registrar) pageMetrics() (m pageMetrics) {
 	var (
 		pages    = r.counter("pages_total", "Pages served.", "scene", "condition")
 		seconds  = r.histogram("page_seconds", "Time to make a first or a later page.", RequestSeconds, "scene", "page")
-		age      = r.histogram("version_age_seconds", "Age of the snapshot, pool or list behind a page.", AgeSeconds, "scene")
+		age      = r.histogram("version_age_seconds", "Age of the snapshot, pool or list behind a first page.", AgeSeconds, "scene")
 		left     = r.histogram("candidates_left", "Candidates left in the version after a page.", candidates, "scene")
 		empty    = r.counter("empty_pages_total", "First pages with no item.", "scene")
 		degraded = r.counter("degraded_pages_total", "Pages served without Redis or a recall source.", "scene")

@@ -22,7 +22,7 @@ func (r registrar) storeMetrics() storeMetrics {
 	return storeMetrics{
 		cacheReads:   newFamily(func(table string) split { return split{reads(table, "hit"), reads(table, "miss")} }),
 		cacheBytes:   by(r.gauge("cache_bytes", "Weight of the cache's entries.", "table")),
-		cacheResets:  by(r.counter("cache_resets_total", "Times that the whole cache was emptied.", "cause")),
+		cacheResets:  by(r.counter("cache_resets_total", "Times that the whole cache was emptied.", "cause"), "epoch", "pruned", "overflow"),
 		fencePolls:   r.operation("fence_poll", "polls of the change log", RequestSeconds)(),
 		fenceWaiters: r.counter("fence_waiters_total", "Requests that waited for a poll.")(),
 		fenceKeys:    r.counter("fence_keys_total", "Changed keys that polls brought.")(),
