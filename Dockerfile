@@ -13,6 +13,6 @@ USER 65532:65532
 # The ops port has no authentication, so it stays on loopback unless a deployment moves it.
 ENV TWINFEED_LISTEN=:8080
 EXPOSE 8080
-HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["wget", "-q", "-O", "/dev/null", "http://127.0.0.1:8080/readyz"]
+HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["wget", "-q", "-O", "/dev/null", "http://127.0.0.1:9464/readyz"]
 ENTRYPOINT ["twinfeed"]
 CMD ["serve"]

@@ -21,7 +21,7 @@ import (
 const devTokenLife = 7 * 24 * time.Hour
 
 type devCommand struct {
-	Dir          string `type:"path" env:"-" placeholder:"DIR" default:"~/.local/share/twinfeed/dev" help:"Where data and secrets are kept between runs (${default})."`
+	Dir          string `type:"path" env:"-" placeholder:"DIR" help:"Where data and secrets are kept between runs (~/.local/share/twinfeed/dev)."`
 	Empty        bool   `env:"-" help:"Leave out the demo community."`
 	app.Settings `embed:""`
 	LogLevel     slog.Level `default:"warn" help:"debug, info, warn or error."`
@@ -37,6 +37,13 @@ func (c *devCommand) Run(ctx context.Context) error {
 }
 
 func (c *devCommand) run(ctx context.Context) (err error) {
+	if c.Dir == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%w; name a folder with --dir", err)
+		}
+		c.Dir = filepath.Join(home, ".local", "share", "twinfeed", "dev")
+	}
 	claim, err := claimDevDir(c.Dir)
 	if err != nil {
 		return err

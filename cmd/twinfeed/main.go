@@ -27,8 +27,11 @@ type commands struct {
 
 	Dev        devCommand        `cmd:"" help:"Run private stores, a demo community, the server and the web app, on loopback."`
 	Serve      serveCommand      `cmd:"" help:"Run the server."`
+	Import     importCommand     `cmd:"" help:"Load CSV or JSON Lines files, also while serving."`
 	Token      tokenCommand      `cmd:"" help:"Print a signed token."`
 	Migrate    migrateCommand    `cmd:"" help:"Bring the schema up to date."`
+	Eval       evalCommand       `cmd:"" help:"Replay the history through For You, and compare it with simple rankers."`
+	Capacity   capacityCommand   `cmd:"" help:"Estimate storage, write rates and gateways, from the deployment or from flags."`
 	RotateKey  rotateKeyCommand  `cmd:"" name:"rotate-cursor-key" help:"Seal new cursors with a new key. Open scrolls go on."`
 	Completion completionCommand `cmd:"" help:"Print a shell completion script."`
 }

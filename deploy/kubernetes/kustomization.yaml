@@ -16,7 +16,6 @@ configMapGenerator:
     literals:
       - TWINFEED_LISTEN=:8080
       - TWINFEED_OPS_LISTEN=:9464
-      - GOMEMLIMIT=1700MiB
 
 patches:
   - path: pod.yaml

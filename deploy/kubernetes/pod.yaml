@@ -28,20 +28,20 @@ spec:
             - {name: ops, containerPort: 9464}
           resources:
             requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 2Gi}
+            limits: {memory: 1536Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           # Ten minutes, for a migration.
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: ops}
             periodSeconds: 2
             failureThreshold: 300
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: ops}
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: ops}
             periodSeconds: 5
             timeoutSeconds: 3

@@ -78,7 +78,11 @@ func (l *lab) startFleet(urls devstores.URLs) *fleet {
 func (f *fleet) serve(role string) *node {
 	n := f.newNode(role)
 	cmd := f.twinfeed(f.urls, "serve", "--role", role)
-	cmd.Env = append(cmd.Env, "TWINFEED_LISTEN="+n.address(), "TWINFEED_OPS_LISTEN=127.0.0.1:"+f.freePort())
+	ops := "127.0.0.1:0"
+	if role == "worker" {
+		ops = n.address() // the only port that it has
+	}
+	cmd.Env = append(cmd.Env, "TWINFEED_LISTEN="+n.address(), "TWINFEED_OPS_LISTEN="+ops)
 	n.spawn(cmd)
 	f.Cleanup(func() {
 		log, err := os.ReadFile(n.logPath())
