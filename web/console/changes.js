@@ -1,0 +1,54 @@
+import {h} from '../shared/dom.js';
+import {code} from './widgets.js';
+
+/** @typedef {{path: string, from: unknown, to: unknown}} Change */
+
+/** @param {Change[]} changes */
+export function changeList(changes) {
+  if (changes.length === 0) return h('p', {class: 'soft'}, 'No setting differs.');
+  return h('ul', {class: 'prose changes'}, changes.map(({path, from, to}) =>
+    h('li', {}, path, ' ', h('del', {}, code(from)), ' → ', h('ins', {}, code(to)))));
+}
+
+/**
+ * The JSON merge patch that makes the changes.
+ * @param {Change[]} changes
+ */
+export function patchFor(changes) {
+  /** @type {Record<string, any>} */
+  const patch = {};
+  for (const {path, from, to} of changes) {
+    const names = path.split('.');
+    const parent = names.slice(0, -1).reduce((object, name) => object[name] ??= {}, patch);
+    // A merge patch keeps the keys that it does not name, so those that were removed need a null.
+    const removed = isMap(from) && isMap(to) && Object.fromEntries(Object.keys(from).map((key) => [key, null]));
+    parent[names[names.length - 1]] = removed ? {...removed, ...to} : to;
+  }
+  return patch;
+}
+
+/**
+ * What undoing the revisions would change.
+ * @param {{changes: Change[]}[]} revisions Newest first.
+ */
+export function undoing(revisions) {
+  /** @type {Map<string, Change>} */
+  const byPath = new Map();
+  for (const {path, from, to} of revisions.flatMap((revision) => revision.changes)) {
+    byPath.set(path, {path, from: byPath.get(path)?.from ?? to, to: from});
+  }
+  return [...byPath.values()].filter(differs);
+}
+
+/** @param {Change} change */
+export function differs({from, to}) {
+  return JSON.stringify(from) !== JSON.stringify(to);
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is object}
+ */
+function isMap(value) {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

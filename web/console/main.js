@@ -1,0 +1,103 @@
+import {Transport, TwinfeedError} from '../client/index.js';
+import {currentRoute, fill, form, h, routeTo} from '../shared/dom.js';
+import {icon} from '../shared/icons.js';
+import {config} from './config.js';
+import {experiments} from './experiments.js';
+import {featured} from './featured.js';
+import {overview} from './overview.js';
+import {reports} from './reports.js';
+import {viewers} from './viewers.js';
+import {field} from './widgets.js';
+
+/**
+ * @typedef {(api: Transport, params: Record<string, string>, leaving: AbortSignal) => import('../shared/dom.js').Child[]} Screen
+ * @type {Record<string, {title: string, icon: import('../shared/icons.js').IconName, screen: Screen}>}
+ */
+const SCREENS = {
+  overview: {title: 'Overview', icon: 'pulse', screen: overview},
+  viewers: {title: 'Viewers', icon: 'people', screen: viewers},
+  config: {title: 'Config', icon: 'sliders', screen: config},
+  experiments: {title: 'Experiments', icon: 'flask', screen: experiments},
+  featured: {title: 'Featured', icon: 'star', screen: featured},
+  reports: {title: 'Reports', icon: 'flag', screen: reports},
+};
+
+// The token lasts as long as the tab, and is never a cookie, so no other site can make the browser send it.
+const TOKEN_KEY = 'admin-token';
+const root = document.body.appendChild(h('div'));
+
+function brand() {
+  return h('div', {class: 'brand'}, h('img', {src: '/console/static/shared/logo.svg', alt: ''}), 'twinfeed', h('small', {}, 'console'));
+}
+
+/** @param {string} token */
+async function checkToken(token) {
+  if (!/^[\w.-]+$/.test(token)) throw new Error('That is not a token: it should be three parts joined by dots.');
+  try {
+    await new Transport({token, retries: 0}).request('GET', '/api/admin/config');
+  } catch (error) {
+    // During an outage the console must still open, to say what is wrong.
+    if (!(error instanceof TwinfeedError && error.retryable)) throw error;
+  }
+}
+
+/** @returns {Promise<string>} */
+function askForToken() {
+  return new Promise((resolve) => {
+    const input = h('input', {type: 'password', required: true, autocomplete: 'off'});
+    const signIn = async () => {
+      const token = input.value.trim().replace(/^Bearer /, '');
+      await checkToken(token);
+      sessionStorage.setItem(TOKEN_KEY, token);
+      resolve(token);
+    };
+    fill(root, form({class: 'box stack sign-in'}, signIn, brand(), field('Admin token', input),
+      h('p', {class: 'soft'}, 'Make one with ', h('code', {}, 'twinfeed token --user NAME --scope admin'), '. It stays in this tab.'),
+      h('button', {class: 'button primary'}, 'Sign in')));
+    input.focus();
+  });
+}
+
+/**
+ * A token that expires is asked for again over the screen, which keeps its unsaved edits and then goes on.
+ * @param {HTMLElement} shell
+ */
+function tokenSource(shell) {
+  let stored = sessionStorage.getItem(TOKEN_KEY);
+  return async () => {
+    const token = stored ?? await askForToken();
+    stored = null;
+    fill(root, shell);
+    return token;
+  };
+}
+
+function signOut() {
+  sessionStorage.removeItem(TOKEN_KEY);
+  location.reload();
+}
+
+const nav = h('nav', {'aria-label': 'Console'});
+const main = h('main', {class: 'stack'});
+const layout = h('div', {class: 'console'},
+  h('header', {}, brand(), nav, h('button', {class: 'button small', onclick: signOut}, 'Sign out')), main);
+if (!sessionStorage.getItem(TOKEN_KEY)) await askForToken();
+const api = new Transport({token: tokenSource(layout), retries: 1});
+let visit = new AbortController();
+
+function navigate() {
+  const {name, params} = currentRoute();
+  const current = Object.hasOwn(SCREENS, name) ? SCREENS[name] : SCREENS.overview;
+  visit.abort();
+  visit = new AbortController();
+  document.title = `${current.title} · twinfeed console`;
+  fill(nav, Object.entries(SCREENS).map(([key, one]) =>
+    h('a', {'class': 'nav-link', 'href': routeTo(key), 'aria-current': one === current}, icon(one.icon), one.title)));
+  const heading = h('h1', {tabindex: -1}, current.title);
+  fill(main, heading, current.screen(api, params, visit.signal));
+  heading.focus();
+}
+
+fill(root, layout);
+addEventListener('hashchange', navigate);
+navigate();
