@@ -13,12 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"twinfeed/feed"
 	"twinfeed/gateway/auth"
+	"twinfeed/internal/bounded"
 )
 
 const (
@@ -66,7 +66,7 @@ func (a *AddressRange) UnmarshalText(text []byte) (err error) {
 // limits keeps one caller, or too many at once, from taking the server down.
 type limits struct {
 	perSecond     float64
-	callers       *otter.Cache[string, *rate.Limiter]
+	callers       bounded.Map[*rate.Limiter]
 	maxRequests   int64
 	requests      atomic.Int64
 	viewerBodies  *semaphore.Weighted
@@ -76,7 +76,7 @@ type limits struct {
 func newLimits(s Settings) *limits {
 	return &limits{
 		perSecond: float64(s.RateLimit), maxRequests: int64(cmp.Or(s.MaxRequests, defaultMaxRequests)),
-		callers:      otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: 200_000}),
+		callers:      bounded.ByCount[*rate.Limiter](200_000),
 		viewerBodies: semaphore.NewWeighted(bodyBudget), backendBodies: semaphore.NewWeighted(bodyBudget),
 	}
 }
@@ -86,9 +86,9 @@ func (l *limits) allow(caller string, now time.Time) error {
 	if l.perSecond == 0 {
 		return nil
 	}
-	limiter, ok := l.callers.GetIfPresent(caller)
+	limiter, ok := l.callers.Get(caller)
 	if !ok {
-		limiter, _ = l.callers.SetIfAbsent(caller, rate.NewLimiter(rate.Limit(l.perSecond), int(math.Ceil(2*l.perSecond))))
+		limiter = l.callers.SetIfAbsent(caller, rate.NewLimiter(rate.Limit(l.perSecond), int(math.Ceil(2*l.perSecond))))
 	}
 	if !limiter.AllowN(now, 1) {
 		return fmt.Errorf("%w: the limit is %g a second", feed.ErrRateLimited, l.perSecond)

@@ -3,14 +3,12 @@ package cache
 import (
 	"context"
 	"hash/maphash"
-	"math"
 	"strings"
 	"sync"
 
-	"github.com/maypok86/otter/v2"
-
 	"twinfeed/control"
 	"twinfeed/internal/batch"
+	"twinfeed/internal/bounded"
 	"twinfeed/telemetry"
 )
 
@@ -29,7 +27,7 @@ func Hash(id string) uint64 { return maphash.String(seed, id) }
 // Table caches one kind of thing by id, absences too. Concurrent misses share one query.
 type Table[V any] struct {
 	name    string
-	entries *otter.Cache[string, V]
+	entries bounded.Map[V]
 	load    func(context.Context, []string) ([]V, error)
 	fills   *batch.Group[*fill[V]]
 	metrics *telemetry.Metrics
@@ -47,9 +45,8 @@ type fill[V any] struct {
 }
 
 func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
-	t := &Table[V]{name: name, load: load, metrics: c.metrics, entries: otter.Must(&otter.Options[string, V]{
-		MaximumWeight: max(1, uint64(share*float64(c.bytes))),
-		Weigher:       func(id string, v V) uint32 { return uint32(min(entryBytes+len(id)+weigh(v), math.MaxUint32)) },
+	t := &Table[V]{name: name, load: load, metrics: c.metrics, entries: bounded.ByWeight(int64(share*float64(c.bytes)), func(id string, v V) int {
+		return entryBytes + len(id) + weigh(v)
 	})}
 	t.fills = batch.New(c.life, batch.Options{Timeout: control.Timeout, Weight: idsPerLoad}, t.fill)
 	c.tables = append(c.tables, t)
@@ -58,7 +55,7 @@ func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, lo
 
 // Get returns one value.
 func (t *Table[V]) Get(ctx context.Context, id string) (V, error) {
-	if value, ok := t.entries.GetIfPresent(id); ok {
+	if value, ok := t.entries.Get(id); ok {
 		t.metrics.Cache(t.name, 1, 0)
 		return value, nil
 	}
@@ -81,7 +78,7 @@ func (t *Table[V]) Each(ctx context.Context, n int, id func(i int) string, found
 		if key == "" {
 			continue
 		}
-		if value, ok := t.entries.GetIfPresent(key); ok {
+		if value, ok := t.entries.Get(key); ok {
 			found(i, value)
 			hits++
 		} else {
@@ -126,8 +123,8 @@ func (t *Table[V]) fill(ctx context.Context, fills []*fill[V]) error {
 			if _, known := values[id]; known {
 				continue
 			}
-			entry, present := t.entries.GetEntryQuietly(id)
-			values[id] = entry.Value
+			cached, present := t.entries.Get(id)
+			values[id] = cached
 			if !present {
 				// The id may be a slice of a large list, which the cache must not keep alive.
 				wanted = append(wanted, strings.Clone(id))
@@ -160,7 +157,7 @@ func (t *Table[V]) evict(id string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.markEvicted(id)
-	t.entries.Invalidate(id)
+	t.entries.Delete(id)
 }
 
 // replace swaps in a value if the cached one is as expected, and otherwise evicts.
@@ -168,10 +165,10 @@ func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.markEvicted(id)
-	if entry, present := t.entries.GetEntryQuietly(id); present && expected(entry.Value) {
+	if cached, present := t.entries.Get(id); present && expected(cached) {
 		t.entries.Set(id, value)
 	} else {
-		t.entries.Invalidate(id)
+		t.entries.Delete(id)
 	}
 }
 
@@ -185,7 +182,7 @@ func (t *Table[V]) clear() {
 	defer t.mu.Unlock()
 	t.clock++
 	t.clearedAt = t.clock
-	t.entries.InvalidateAll()
+	t.entries.Clear()
 }
 
-func (t *Table[V]) report() { t.metrics.CacheBytes(t.name, int64(t.entries.WeightedSize())) }
+func (t *Table[V]) report() { t.metrics.CacheBytes(t.name, t.entries.Weight()) }

@@ -12,9 +12,9 @@ import (
 	stdjson "encoding/json"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/maypok86/otter/v2"
 
 	"twinfeed/feed"
+	"twinfeed/internal/bounded"
 	"twinfeed/services/ingest"
 )
 
@@ -94,7 +94,7 @@ type Verifier struct {
 	secrets        jwt.VerificationKeySet
 	own, providers *jwt.Parser
 	provider       *keySet
-	verified       *otter.Cache[string, *Caller]
+	verified       bounded.Map[*Caller]
 }
 
 // NewVerifier checks the settings.
@@ -106,10 +106,7 @@ func NewVerifier(s Settings) (*Verifier, error) {
 		userClaim: s.userClaim(),
 		secrets:   jwt.VerificationKeySet{Keys: []jwt.VerificationKey{[]byte(s.JWTSecret)}},
 		own:       jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithJSONNumber()),
-		verified: otter.Must(&otter.Options[string, *Caller]{
-			MaximumWeight: 24 << 20,
-			Weigher:       func(token string, _ *Caller) uint32 { return uint32(200 + len(token)) },
-		}),
+		verified:  bounded.ByWeight(24<<20, func(token string, _ *Caller) int { return 200 + len(token) }),
 	}
 	if s.JWTPreviousSecret != "" {
 		if err := checkSecret("TWINFEED_JWT_PREVIOUS_SECRET", s.JWTPreviousSecret); err != nil {
@@ -131,7 +128,7 @@ func NewVerifier(s Settings) (*Verifier, error) {
 
 // Verify returns the caller, feed.ErrUnauthenticated, or a feed.DependencyError if the provider's keys cannot be had.
 func (v *Verifier) Verify(ctx context.Context, token string, now time.Time) (*Caller, error) {
-	if caller, ok := v.verified.GetIfPresent(token); ok && now.Before(caller.trustedUntil) {
+	if caller, ok := v.verified.Get(token); ok && now.Before(caller.trustedUntil) {
 		return caller, nil
 	}
 	caller, err := v.verify(ctx, token, now)

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
 	"twinfeed/feed"
 	"twinfeed/internal/batch"
+	"twinfeed/internal/bounded"
 	"twinfeed/internal/guard"
 	"twinfeed/telemetry"
 )
@@ -35,9 +35,9 @@ type Store struct {
 	guard    *guard.Guard
 	metrics  *telemetry.Metrics
 	commands *batch.Group[command]
-	sets     *otter.Cache[string, *Set]
+	sets     bounded.Map[*Set]
 	// lastServed spares Redis a page that it was just told about.
-	lastServed *otter.Cache[string, uint64]
+	lastServed bounded.Map[uint64]
 	stop       context.CancelFunc
 }
 
@@ -58,11 +58,8 @@ func Open(url, deployment string, events Events, cacheBytes int64, metrics *tele
 	s := &Store{
 		client: client, prefix: "twinfeed:" + deployment + ":", events: events, stop: stop,
 		guard: guard.New(feed.Redis, Timeout, metrics), metrics: metrics,
-		sets: otter.Must(&otter.Options[string, *Set]{
-			MaximumWeight: uint64(max(1, cacheBytes)),
-			Weigher:       func(_ string, set *Set) uint32 { return uint32(set.bytes()) },
-		}),
-		lastServed: otter.Must(&otter.Options[string, uint64]{MaximumSize: 100_000}),
+		sets:       bounded.ByWeight(cacheBytes, func(_ string, set *Set) int { return set.bytes() }),
+		lastServed: bounded.ByCount[uint64](100_000),
 	}
 	s.commands = batch.New(life, batch.Options{Timeout: Timeout, Weight: 500}, s.send)
 	return s, nil
@@ -95,7 +92,7 @@ func (s *Store) Close() {
 
 // Ping checks that Redis answers.
 func (s *Store) Ping(ctx context.Context) error {
-	s.metrics.CacheBytes("seen", int64(s.sets.WeightedSize()))
+	s.metrics.CacheBytes("seen", s.sets.Weight())
 	return s.do(ctx, nil)
 }
 
@@ -135,7 +132,7 @@ func (s *Store) Seen(ctx context.Context, viewer string, revision int64, now fee
 	if revision == 0 {
 		return &Set{}, nil
 	}
-	set, cached := s.sets.GetIfPresent(viewer)
+	set, cached := s.sets.Get(viewer)
 	if cached && set.revision == revision {
 		return set, nil
 	}
@@ -185,11 +182,11 @@ func (s *Store) catchUp(ctx context.Context, viewer string, set *Set, revision i
 }
 
 // Forget empties this process's copies.
-func (s *Store) Forget() { s.sets.InvalidateAll() }
+func (s *Store) Forget() { s.sets.Clear() }
 
 // Erase removes all that is kept about a viewer.
 func (s *Store) Erase(ctx context.Context, viewer string, now feed.Time) error {
-	s.sets.Invalidate(viewer)
+	s.sets.Delete(viewer)
 	return s.do(ctx, func(ctx context.Context, p redis.Pipeliner) {
 		p.Del(ctx, s.key("seen", viewer), s.servedKey(viewer, now), s.servedKey(viewer, now-servedPeriod), s.servedKey(viewer, now-2*servedPeriod))
 	})

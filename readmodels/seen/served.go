@@ -30,7 +30,7 @@ func (s *Store) Serve(ctx context.Context, viewer string, fingerprints []uint64,
 	for _, fingerprint := range fingerprints {
 		sum += fingerprint
 	}
-	if last, _ := s.lastServed.GetIfPresent(viewer); last == sum || viewer == "" {
+	if last, _ := s.lastServed.Get(viewer); last == sum || viewer == "" {
 		return s.do(ctx, nil)
 	}
 	var packed []byte

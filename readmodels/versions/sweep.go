@@ -58,7 +58,7 @@ func (s *Store) Sweep(ctx context.Context, now feed.Time, active func(context.Co
 				kept = append(kept, d.ID)
 			case d.Retired || d.Scene == feed.Following: // A Following cursor goes on without its snapshot.
 				gone = append(gone, d.ID)
-				s.cached.Invalidate(d.key())
+				s.cached.Delete(d.ID)
 			default:
 				retired = append(retired, d.ID)
 			}

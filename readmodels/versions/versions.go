@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -20,6 +19,7 @@ import (
 
 	"twinfeed/feed"
 	"twinfeed/internal/batch"
+	"twinfeed/internal/bounded"
 	"twinfeed/internal/guard"
 	"twinfeed/internal/hashset"
 	"twinfeed/telemetry"
@@ -59,7 +59,7 @@ type Store struct {
 	collection *mongo.Collection
 	guard      *guard.Guard
 	metrics    *telemetry.Metrics
-	cached     *otter.Cache[key, *Version]
+	cached     bounded.Map[*Version]
 	inserts    *batch.Group[*insertion]
 	finds      *batch.Group[*lookup]
 	stop       context.CancelFunc
@@ -99,10 +99,7 @@ func Open(address string, cacheBytes int64, metrics *telemetry.Metrics) (*Store,
 	s := &Store{
 		client: client, collection: client.Database(database).Collection("versions"), stop: stop,
 		guard: guard.New(feed.Mongo, Timeout, metrics), metrics: metrics,
-		cached: otter.Must(&otter.Options[key, *Version]{
-			MaximumWeight: uint64(max(1, cacheBytes)),
-			Weigher:       func(_ key, v *Version) uint32 { return uint32(500 + len(v.Candidates) + 8*len(v.Earlier)) },
-		}),
+		cached: bounded.ByWeight(cacheBytes, func(_ string, v *Version) int { return 500 + len(v.Candidates) + 8*len(v.Earlier) }),
 	}
 	s.inserts = batch.New(life, batch.Options{Timeout: Timeout, Weight: bytesPerInsert}, s.insert)
 	s.finds = batch.New(life, batch.Options{Timeout: Timeout, Weight: idsPerFind}, s.find)
@@ -119,13 +116,13 @@ func (s *Store) Close() {
 
 // Ping checks that MongoDB answers.
 func (s *Store) Ping(ctx context.Context) error {
-	s.metrics.CacheBytes("versions", int64(s.cached.WeightedSize()))
+	s.metrics.CacheBytes("versions", s.cached.Weight())
 	return s.guard.Do(ctx, func(ctx context.Context) error { return s.client.Ping(ctx, nil) })
 }
 
 // Get returns a version, or nil if it is gone.
 func (s *Store) Get(ctx context.Context, viewer, id string) (*Version, error) {
-	if v, ok := s.cached.GetIfPresent(key{viewer, id}); ok {
+	if v, ok := s.cached.Get(key{viewer, id}.String()); ok {
 		s.metrics.Cache("versions", 1, 0)
 		return v, nil
 	}
@@ -150,7 +147,7 @@ func (s *Store) Put(ctx context.Context, v feed.Version, keep feed.Time) (*Versi
 		}
 	}
 	stored := Wrap(v)
-	s.cached.Set(key{v.Viewer, v.ID}, stored)
+	s.cached.Set(key{v.Viewer, v.ID}.String(), stored)
 	return stored, nil
 }
 
@@ -225,7 +222,7 @@ func (s *Store) find(ctx context.Context, requests []*lookup) error {
 		}
 		k := key{v.Viewer, v.ID}
 		found[k] = Wrap(v)
-		s.cached.Set(k, found[k])
+		s.cached.Set(k.String(), found[k])
 	}
 	for _, r := range requests {
 		r.found = found[r.key]

@@ -73,7 +73,7 @@ func (s *Service) requestRebuild(ctx context.Context, r *paging.Request, cause s
 		return false, nil
 	}
 	debounce := feed.Time(r.Tuned.ForYou.DebounceSeconds) * feed.Second
-	last, asked := s.requested.GetIfPresent(r.Viewer)
+	last, asked := s.requested.Get(r.Viewer)
 	debounced := asked && last >= builtAt && r.Now-last < debounce
 	s.metrics.RebuildRequest(cause, debounced)
 	if debounced {

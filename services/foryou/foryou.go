@@ -5,12 +5,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
 	"twinfeed/control"
 	"twinfeed/control/cache"
 	"twinfeed/feed"
+	"twinfeed/internal/bounded"
 	"twinfeed/internal/wire"
 	"twinfeed/readmodels/seen"
 	"twinfeed/readmodels/versions"
@@ -52,7 +52,7 @@ type Service struct {
 	ranker   Ranker
 	metrics  *telemetry.Metrics
 	// requested holds when each viewer's rebuild was last asked for.
-	requested    *otter.Cache[string, feed.Time]
+	requested    bounded.Map[feed.Time]
 	sharedBuilds singleflight.Group
 }
 
@@ -60,7 +60,7 @@ type Service struct {
 func New(p Parts) *Service {
 	return &Service{
 		store: p.Store, cache: p.Cache, versions: p.Versions, seen: p.Seen, views: p.Views, latest: p.Latest, tuning: p.Tuning,
-		ranker: p.Ranker, metrics: p.Metrics, requested: otter.Must(&otter.Options[string, feed.Time]{MaximumSize: 100_000}),
+		ranker: p.Ranker, metrics: p.Metrics, requested: bounded.ByCount[feed.Time](100_000),
 	}
 }
 
