@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -18,9 +19,11 @@ type floor struct {
 	placement string
 	share     float64
 	// head is added to the places owed: near 1 the floor leads the pool, and at 0 it takes the last place that it can.
-	head        float64
-	holds       func(*candidate) bool
-	given, next int
+	head  float64
+	holds func(*candidate) bool
+	// queue is the order in which candidates get its places.
+	queue []*candidate
+	given int
 }
 
 // ceiling limits the share of a topic that the viewer asked to see less of.
@@ -72,8 +75,8 @@ func (b *build) pick(rest []*candidate, floors []floor, ceilings []ceiling, plac
 		if float64(f.given+1) > f.share*places+f.head {
 			continue
 		}
-		for ; f.next < len(b.order); f.next++ {
-			if c := b.order[f.next]; f.holds(c) && open(c) {
+		for ; len(f.queue) > 0; f.queue = f.queue[1:] {
+			if c := f.queue[0]; f.holds(c) && open(c) {
 				if c != rest[best] {
 					c.placement = f.placement
 				}
@@ -94,30 +97,42 @@ func (b *build) onStreak(l *leaning) bool {
 
 const maxStreaks = 3
 
-// streaks lists the labels that are on a streak, rarest first.
+// streaks lists the labels that are on a streak, the most recent first.
 func (b *build) streaks() []scored {
-	return b.taste.topics.best(maxStreaks, func(l *leaning) float64 { return flag(b.onStreak(l)) * (1 + l.affinity) })
+	return b.taste.topics.best(maxStreaks, func(l *leaning) float64 { return flag(b.onStreak(l)) / float64(1+l.streakSpan) })
 }
 
 func (b *build) floors() []floor {
 	const leading, rounding = 0.99, 1e-9
 	floors := []floor{{
-		placement: placedToExplore, share: b.cfg.Exploration.Share, head: rounding,
-		holds: func(c *candidate) bool { return c.sources&exploring != 0 },
+		placement: placedToExplore, share: b.cfg.Exploration.Share, head: rounding, queue: b.drawn(),
+		holds: func(c *candidate) bool { return c.draw > 0 },
 	}}
 	for _, streak := range b.streaks() {
 		floors = append(floors, floor{
-			placement: placedByStreak, share: b.cfg.Taste.StreakShare, head: leading,
+			placement: placedByStreak, share: b.cfg.Taste.StreakShare, head: leading, queue: b.order,
 			holds: func(c *candidate) bool { return b.isOn(c, streak.row) },
 		})
 	}
 	if len(b.taste.seeds) == 0 && len(b.req.Viewer.Interests) > 0 {
 		floors = append(floors, floor{
-			placement: placedByChoice, share: b.cfg.Taste.StreakShare, head: leading,
+			placement: placedByChoice, share: b.cfg.Taste.StreakShare, head: leading, queue: b.order,
 			holds: func(c *candidate) bool { return b.taste.topics.get(c.tag).chosen },
 		})
 	}
 	return floors
+}
+
+// drawn lists what the exploring sources found, in the order of their draws: by score, the same posts would always win.
+// What this viewer leans against, or anyone has reported, is not worth a place.
+func (b *build) drawn() (drawn []*candidate) {
+	for _, c := range b.order {
+		if c.draw > 0 && !c.unwelcome {
+			drawn = append(drawn, c)
+		}
+	}
+	slices.SortStableFunc(drawn, func(x, y *candidate) int { return cmp.Compare(x.draw, y.draw) })
+	return drawn
 }
 
 func (b *build) ceilings() (ceilings []ceiling) {

@@ -45,8 +45,10 @@ type candidate struct {
 	defaulted uint64
 	score     float64
 	placement string
-	placed    bool
-	features  vector
+	// draw is how far into its quota an exploring source was when it found the post.
+	draw              float32
+	placed, unwelcome bool
+	features          vector
 }
 
 var builds = sync.Pool{New: func() any { return new(build) }}

@@ -27,6 +27,8 @@ var features = [featureCount]feature{
 	{name: "freshness", version: 1, weight: 0.5, value: func(p *pair) float64 { return decay(p.age, feed.Day) }},
 	{name: "justPublished", version: 1, value: func(p *pair) float64 { return decay(p.age, 3*feed.Hour) }},
 	{name: "thisWeek", version: 1, value: func(p *pair) float64 { return decay(p.age, 7*feed.Day) }},
+	{name: "newerPosts", version: 1, value: func(p *pair) float64 { return lift(float64(p.model.publishedAfter(p.published)), 1) }},
+	{name: "engagementsSince", version: 1, value: engagementsSince},
 	{name: "idle", version: 1, weight: -0.3, value: func(p *pair) float64 { return p.logIdle }},
 	{name: "pulse4h", version: 1, weight: 0.1, value: pulse(0)},
 	{name: "pulse1d", version: 1, weight: 0.2, value: pulse(1)},
@@ -47,6 +49,8 @@ var features = [featureCount]feature{
 	{name: "sinceVisit", version: 1, weight: 0.5, value: func(p *pair) float64 { return p.sinceVisit(p.published) }},
 	{name: "activeSinceVisit", version: 1, value: func(p *pair) float64 { return p.sinceVisit(max(p.published, p.active)) }},
 	{name: "ageHabit", version: 1, weight: 0.05, value: func(p *pair) float64 { return p.logAge * (p.taste.habit - usualLogAge) }},
+	{name: "crowdHabit", version: 1, value: func(p *pair) float64 { return lift(float64(p.engagers), 1) * (p.taste.crowd - usualLogCrowd) }},
+	{name: "ageActivity", version: 1, value: func(p *pair) float64 { return p.logAge * (lift(p.taste.activity, 1) - usualLogActivity) }},
 	{name: "ageAway", version: 1, value: func(p *pair) float64 { return p.logAge * p.away }},
 	{name: "idleHabit", version: 1, value: func(p *pair) float64 { return p.logIdle * (p.taste.habit - usualLogAge) }},
 
@@ -63,11 +67,11 @@ var features = [featureCount]feature{
 }
 
 const (
-	featureCount = 34
+	featureCount = 38
 	repetition   = featureCount - 1
 
-	// usualLogAge is about a day, in log hours. It only centres products of two features.
-	usualLogAge = 3
+	// These only centre the products of two features: a day in hours, a handful of engagers, two posts a week.
+	usualLogAge, usualLogCrowd, usualLogActivity = 3, 2, 1
 
 	minImpressions = 10
 	// priorImpressions is how many average impressions a post's rates are smoothed with.
@@ -100,6 +104,7 @@ func (b *build) describe(c *candidate) {
 			p.lean(l)
 		}
 	}
+	c.unwelcome = p.aversion > 0 || p.reports > 0
 	for k := range features {
 		value := float32(features[k].value(p))
 		if value-value != 0 { // NaN or infinite.
@@ -139,6 +144,11 @@ func (p *pair) sinceVisit(at feed.Time) float64 {
 
 func pulse(k int) func(*pair) float64 {
 	return func(p *pair) float64 { return lift(p.pulse(k, p.now), 1) }
+}
+
+// engagementsSince is idleness on a clock that slows down at night: how much happened since the post's newest engager.
+func engagementsSince(p *pair) float64 {
+	return flag(p.lastTouch != none) * lift(float64(p.model.touches.size-p.lastTouch), 0.1)
 }
 
 // authorDraw is the usual audience of the author's other posts.

@@ -15,11 +15,11 @@ const (
 	// An example keeps the candidates that the default weights rank highest, and a sample that stands for the rest.
 	keptRivals, sampledRivals = 25, 25
 	exampleBytes              = (keptRivals + sampledRivals + 4) * int64(unsafe.Sizeof(row{}))
-)
 
-// priorStrength draws the weights toward their defaults, as hard as this many examples pull away from them.
-var priorStrength = 5.0
-var deliberateGain float32 = 2
+	// priorStrength draws the weights toward their defaults, about as hard as this many examples would.
+	priorStrength  = 50
+	deliberateGain = 2
+)
 
 // example is one trial's candidates.
 type example []row

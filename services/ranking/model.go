@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"twinfeed/feed"
 )
@@ -20,6 +21,8 @@ type Model struct {
 	pairs    index
 	// timeline holds the posts that were ever listed, oldest first.
 	timeline []dated
+	// indexed counts the posts that have postings.
+	indexed int
 	// unread posts have events, but their records were not asked for yet.
 	unread []ref
 	boards Boards
@@ -213,6 +216,7 @@ func (m *Model) hasTopics(p *post, names []string) bool {
 func (m *Model) index(i ref, names []string) {
 	p := m.posts.at(i)
 	p.firstPosting, p.postingCount = m.postings.size, uint8(len(names))
+	m.indexed++
 	for _, name := range names {
 		id, _ := m.topics.findOrAdd(name)
 		t := m.topics.at(id)
@@ -236,6 +240,9 @@ func (m *Model) index(i ref, names []string) {
 }
 
 func (m *Model) unindex(p *post) {
+	if p.postingCount > 0 {
+		m.indexed--
+	}
 	for entry := range m.postingsOf(p) {
 		entry.post = none
 		m.topics.at(entry.topic).posts--
@@ -321,5 +328,9 @@ func (m *Model) newestOn(topic ref) iter.Seq[ref] {
 
 // rarity is a topic's inverse document frequency.
 func (m *Model) rarity(topic ref) float64 {
-	return math.Log(1 + float64(len(m.timeline))/float64(1+m.topics.at(topic).posts))
+	return math.Log(1 + float64(m.indexed)/float64(1+m.topics.at(topic).posts))
+}
+
+func (m *Model) publishedAfter(at feed.Time) int {
+	return len(m.timeline) - sort.Search(len(m.timeline), func(i int) bool { return m.timeline[i].at > at })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"twinfeed/feed"
@@ -29,7 +30,7 @@ type trial struct {
 	wanted map[ref]actions
 }
 
-// pickMoments spaces n moments evenly over the actions of the training window, so quiet times get few.
+// pickMoments spaces up to n moments evenly over the actions of the training window, so quiet times get few.
 // The first fifth of all actions only warm the model up. It returns none for a history too short to cut.
 func pickMoments(ctx context.Context, w Window, cfg *TrainingConfig, now feed.Time, n int) ([]moment, error) {
 	const keptTimes = 4096
@@ -54,13 +55,18 @@ func pickMoments(ctx context.Context, w Window, cfg *TrainingConfig, now feed.Ti
 	times = times[max(first, len(times)/5):]
 	horizon := min(days(cfg.HorizonDays), (last-times[0])/8)
 	end, _ := slices.BinarySearch(times, last-horizon/2)
+	// In a short history close moments repeat each other, and in a long one each costs a pass over a large model.
+	const actionsPerMoment, fullUpTo = 100, 150_000
+	n = max(n/4, min(n, seen/actionsPerMoment, n*fullUpTo/seen))
 	var moments []moment
+	dice := rand.New(rand.NewPCG(1, 1))
 	for i := 0; i < n && horizon > 0 && end > 0; i++ {
-		if at := times[i*end/n]; len(moments) == 0 || at > moments[len(moments)-1].at {
-			moments = append(moments, moment{at: at, until: min(now, at+horizon), sequels: map[string][]sequel{}, cutoff: math.MaxUint64})
-		}
+		// Stepping back by up to a horizon puts moments in nights and weekends too.
+		at := times[i*end/n] - feed.Time(dice.Int64N(int64(horizon)))
+		moments = append(moments, moment{at: at, until: min(now, at+horizon), sequels: map[string][]sequel{}, cutoff: math.MaxUint64})
 	}
-	return moments, nil
+	slices.SortFunc(moments, func(a, b moment) int { return cmp.Compare(a.at, b.at) })
+	return slices.CompactFunc(moments, func(a, b moment) bool { return a.at == b.at }), nil
 }
 
 // readSequels finds out what up to about users people did after each moment.

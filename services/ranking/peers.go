@@ -7,11 +7,11 @@ import (
 )
 
 // These bound the walk from a viewer's posts to others who engaged with them, and on to those people's posts.
-var (
+const (
 	peerSeeds       = 50
 	engagersPerSeed = 30
-	peerCount       = 40
-	touchesPerPeer  = 40
+	peerCount       = 80
+	touchesPerPeer  = 25
 	peerHalfLife    = 2 * feed.Day
 )
 

@@ -38,9 +38,6 @@ var sources = [...]source{
 // sourceSet has a bit for each source.
 type sourceSet uint16
 
-// exploring holds the last two sources.
-const exploring sourceSet = 3 << (len(sources) - 2)
-
 func (s sourceSet) all(yield func(*source) bool) {
 	for ; s != 0 && yield(&sources[bits.TrailingZeros16(uint16(s))]); s &= s - 1 {
 	}
@@ -81,10 +78,10 @@ const (
 // recall is the run of one source.
 type recall struct {
 	*build
-	source      sourceSet
-	quota, left int
-	deadline    time.Duration
-	late        bool
+	source         sourceSet
+	quota, left    int
+	deadline       time.Duration
+	late, explores bool
 }
 
 func (b *build) runSources() {
@@ -93,7 +90,7 @@ func (b *build) runSources() {
 		if budget.Quota == 0 {
 			continue
 		}
-		b.recall = recall{build: b, source: 1 << k, quota: budget.Quota, left: budget.Quota}
+		b.recall = recall{build: b, source: 1 << k, quota: budget.Quota, left: budget.Quota, explores: sources[k].reason == feed.ReasonExploration}
 		if b.req.Stopwatch != nil {
 			b.recall.deadline = b.req.Stopwatch() + time.Duration(budget.DeadlineMs)*time.Millisecond
 		}
@@ -157,7 +154,9 @@ func (r *recall) offer(i, tag ref) bool {
 		c.tag = tag
 	}
 	fresh := c.sources&r.source == 0
-	c.sources |= r.source
+	if c.sources |= r.source; r.explores && c.draw == 0 {
+		c.draw = float32(1+r.quota-r.left) / float32(r.quota)
+	}
 	return fresh
 }
 

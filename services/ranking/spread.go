@@ -1,72 +1,106 @@
 package ranking
 
+import (
+	"math"
+	"slices"
+)
+
 // maxCategoryRun is how many neighbours may share a category.
 const maxCategoryRun = 2
 
+// spareTries bounds the choices that Spread may take back.
+const spareTries = 500
+
 // Spread reorders items in place so that neighbours differ in author and at most two in a row share a category.
-// before is what precedes them. Each place gets the best item that fits, unless an author or category has so many
-// items left that one must come now for the rest to be kept apart. Where the two rules conflict, authors win.
+// before is what precedes them. Each place gets the best item that fits and still lets the rest be kept apart.
+// If a bounded search finds no such order, each gets the item that does least harm, and authors outrank categories.
 func Spread[T any](items, before []T, author, category func(T) string) {
-	s := spreader{authors: newGroups(len(items), 1), categories: newGroups(len(items), maxCategoryRun)}
+	s := spreader{authors: newGroups(len(items), 1), categories: newGroups(len(items), maxCategoryRun), tries: len(items) + spareTries}
 	for _, item := range before[max(0, len(before)-maxCategoryRun):] {
 		s.authors.follow(s.authors.number(author(item)))
 		s.categories.follow(s.categories.number(category(item)))
 	}
 	keys := make([]spreadKey, len(items))
 	for i, item := range items {
-		keys[i] = spreadKey{s.authors.add(author(item)), s.categories.add(category(item))}
+		keys[i] = spreadKey{i, s.authors.add(author(item)), s.categories.add(category(item))}
 	}
-	for i := range items {
-		chosen := i + s.choose(keys[i:])
-		moveUp(items, chosen, i)
-		moveUp(keys, chosen, i)
-		s.authors.place(keys[i].author)
-		s.categories.place(keys[i].category)
+	if !s.solve(keys) {
+		for i := range keys {
+			s.place(keys[i:], s.leastHarmful(keys[i:]))
+		}
+	}
+	ranked := slices.Clone(items)
+	for i, key := range keys {
+		items[i] = ranked[key.rank]
 	}
 }
 
-func moveUp[T any](items []T, from, to int) {
-	item := items[from]
-	copy(items[to+1:from+1], items[to:from])
-	items[to] = item
+type spreadKey struct{ rank, author, category int }
+
+type spreader struct {
+	authors, categories groups
+	tries               int
 }
 
-type spreadKey struct{ author, category int }
-
-type spreader struct{ authors, categories groups }
-
-func (s *spreader) choose(rest []spreadKey) int {
-	const (
-		delaysCategory = 1 << iota
-		delaysAuthor
-		repeatsCategory
-		repeatsAuthor
-		worst
-	)
+// solve orders the rest without harm, or reports false and leaves all as it was.
+func (s *spreader) solve(rest []spreadKey) bool {
+	var failed []spreadKey
 	author, category := s.authors.urgent(len(rest)), s.categories.urgent(len(rest))
-	best, least := 0, worst
 	for i, key := range rest {
-		harm := 0
-		if s.authors.full(key.author) {
-			harm |= repeatsAuthor
+		key.rank = 0
+		if s.harm(key, author, category) != 0 || slices.Contains(failed, key) {
+			continue
 		}
-		if s.categories.full(key.category) {
-			harm |= repeatsCategory
+		if s.tries--; s.tries < 0 {
+			return false
 		}
-		if author != ungrouped && key.author != author {
-			harm |= delaysAuthor
+		authors, categories := s.authors, s.categories
+		if s.place(rest, i); s.solve(rest[1:]) {
+			return true
 		}
-		if category != ungrouped && key.category != category {
-			harm |= delaysCategory
-		}
-		if harm < least {
+		s.authors, s.categories, failed = authors, categories, append(failed, key)
+		s.authors.left[key.author]++
+		s.categories.left[key.category]++
+		placed := rest[0]
+		copy(rest, rest[1:i+1])
+		rest[i] = placed
+	}
+	return len(rest) == 0
+}
+
+// place moves one of the rest to its front.
+func (s *spreader) place(rest []spreadKey, i int) {
+	key := rest[i]
+	copy(rest[1:], rest[:i])
+	rest[0] = key
+	s.authors.place(key.author)
+	s.categories.place(key.category)
+}
+
+func (s *spreader) leastHarmful(rest []spreadKey) int {
+	author, category := s.authors.urgent(len(rest)), s.categories.urgent(len(rest))
+	best, least := 0, math.MaxInt
+	for i := 0; i < len(rest) && least > 0; i++ {
+		if harm := s.harm(rest[i], author, category); harm < least {
 			best, least = i, harm
-		}
-		if least == 0 {
-			break
 		}
 	}
 	return best
+}
+
+// harm is zero for an item that can come next. Breaking a rule now is worse than having to break it later.
+func (s *spreader) harm(key spreadKey, urgentAuthor, urgentCategory int) (harm int) {
+	for bit, does := range [...]bool{
+		urgentCategory != ungrouped && key.category != urgentCategory,
+		urgentAuthor != ungrouped && key.author != urgentAuthor,
+		s.categories.full(key.category),
+		s.authors.full(key.author),
+	} {
+		if does {
+			harm |= 1 << bit
+		}
+	}
+	return harm
 }
 
 // ungrouped is the number of the empty name, to which no limit applies.

@@ -21,8 +21,10 @@ type leaning struct {
 	affinity float64
 	// streak counts the latest likes that came after any showLess.
 	streak, showLess int32
-	kind             topicKind
-	chosen, joined   bool
+	// streakSpan is how many of the latest likes it took to make the streak.
+	streakSpan     int32
+	kind           topicKind
+	chosen, joined bool
 }
 
 // taste is a viewer's profile. It is summed from their latest touches for each build, so it is never out of date.
@@ -31,8 +33,10 @@ type taste struct {
 	// seeds are the posts that the viewer approved of, latest first, each with its weight.
 	seeds     []scored
 	lastVisit feed.Time
-	// habit is the mean log age in hours of the posts at the time that the viewer engaged with them.
-	habit float64
+	// habit is the mean log age in hours of the seeds when the viewer engaged with them, and crowd their mean log engagers.
+	habit, crowd float64
+	// activity counts the seeds, halving each week.
+	activity float64
 }
 
 func (w *ActionWeights) weigh(t *touch) (liking, aversion float64) {
@@ -77,14 +81,15 @@ func (t *taste) sum(m *Model, viewer ref, v *Viewer, cfg *Config, now feed.Time)
 }
 
 func (t *taste) addTouches(m *Model, viewer ref, cfg *Config, now feed.Time) {
-	var ages, aged float64
+	var ages, crowds, aged float64
+	t.activity = 0
 	likes := 0
 	for touch := range m.latestOf(viewer, profileTouches) {
 		t.lastVisit = max(t.lastVisit, touch.at())
 		p, elapsed := m.posts.at(touch.post), now-touch.at()
 		liking, aversion := cfg.Actions.weigh(touch)
 		fade := decay(elapsed, days(cfg.Taste.HalfLifeDays))
-		var inStreak, showLess int32
+		var showLess int32
 		switch {
 		case touch.standing&wantedLess == 0:
 			aversion *= fade
@@ -93,25 +98,27 @@ func (t *taste) addTouches(m *Model, viewer ref, cfg *Config, now feed.Time) {
 		default:
 			aversion = 0
 		}
-		if touch.approves() && touch.standing&(liked|wantedMore) != 0 && likes < 2*cfg.Taste.StreakLikes && fade >= 0.5 {
+		inStreak := touch.approves() && touch.standing&(liked|wantedMore) != 0 && likes < 2*cfg.Taste.StreakLikes && fade >= 0.5
+		if inStreak {
 			likes++
-			inStreak = 1
 		}
 		// Old actions keep a little weight, so that someone who returns after a year still has a profile.
 		liking *= max(fade, 0.1)
 		if liking > 0 && p.author != none {
 			t.seeds = append(t.seeds, scored{touch.post, liking})
 			ages, aged = ages+math.Log1p(hours(touch.at()-p.published)), aged+1
+			crowds += math.Log1p(float64(p.engagers))
+			t.activity += decay(elapsed, 7*feed.Day)
 		}
 		for entry := range m.postingsOf(p) {
 			l := t.topics.at(entry.topic)
 			l.kind, l.liking, l.aversion = entry.kind, l.liking+liking, l.aversion+aversion
-			if l.showLess += showLess; l.showLess == 0 {
-				l.streak += inStreak
+			if l.showLess += showLess; l.showLess == 0 && inStreak && int(l.streak) < cfg.Taste.StreakLikes {
+				l.streak, l.streakSpan = l.streak+1, int32(likes)
 			}
 		}
 	}
-	t.habit = ages / aged
+	t.habit, t.crowd = ages/aged, crowds/aged
 }
 
 // addOwnPosts takes writing about something as an interest in it.

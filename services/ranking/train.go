@@ -7,8 +7,8 @@ import (
 	"twinfeed/feed"
 )
 
-var (
-	trainingMoments = 80
+const (
+	trainingMoments = 240
 	maxExamples     = 4000
 	maxHeldOut      = 2000
 )
@@ -33,7 +33,7 @@ func Train(ctx context.Context, w Window, config *Config, current Learned, now f
 	cfg := *config
 	cfg.Preset = presetLearned
 	moments, err := pickMoments(ctx, w, &cfg.Training, now, trainingMoments)
-	split := len(moments) * 4 / 5
+	split := heldOutFrom(moments)
 	if err != nil || split == 0 {
 		return Training{}, err
 	}
@@ -87,3 +87,5 @@ func (r *replay) try(ctx context.Context, moments []moment, cfg *Config, limit i
 	}
 	return nil
 }
+
+func heldOutFrom(moments []moment) int { return len(moments) * 7 / 8 }

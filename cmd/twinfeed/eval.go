@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"twinfeed/app"
+	"twinfeed/control"
+	"twinfeed/feed"
+	"twinfeed/services/learning"
+	"twinfeed/services/ranking"
+	"twinfeed/services/tuning"
+)
+
+type evalCommand struct {
+	app.Database `embed:""`
+
+	Config   string `env:"-" type:"existingfile" placeholder:"FILE" help:"A JSON merge patch of the config, to compare with the one in force."`
+	JSON     bool   `env:"-" help:"Print JSON, with the learned weights."`
+	ModelMiB int64  `name:"model-mib" default:"256" help:"Memory for the For You model, which bounds how much history is replayed."`
+}
+
+// evaluation has a proposed report only with --config.
+type evaluation struct {
+	Current  ranking.Report  `json:"current"`
+	Proposed *ranking.Report `json:"proposed,omitzero"`
+}
+
+func (c *evalCommand) Run(ctx context.Context, log *slog.Logger) error {
+	store, err := c.Open(ctx, feed.Now, log)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	current, proposed, err := c.configs(ctx, store)
+	if err != nil {
+		return err
+	}
+	log.Info("replaying the history")
+	// One reading of the clock, so that both configs meet the same history.
+	now := feed.Now()
+	replayer := learning.New(store, func() feed.Time { return now }, nil, c.ModelMiB<<20, log)
+	var e evaluation
+	if e.Current, err = replayer.Evaluate(ctx, &current.Ranking); err != nil {
+		return err
+	}
+	if proposed != nil {
+		e.Proposed = new(ranking.Report)
+		if *e.Proposed, err = replayer.Evaluate(ctx, &proposed.Ranking); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		return json.MarshalWrite(os.Stdout, e, jsontext.Multiline(true), json.Deterministic(true))
+	}
+	if err := printReport(os.Stdout, "The config in force", &e.Current); err != nil || e.Proposed == nil {
+		return err
+	}
+	return printReport(os.Stdout, "\nWith "+c.Config, e.Proposed)
+}
+
+func (c *evalCommand) configs(ctx context.Context, store *control.Store) (current, proposed *tuning.Config, err error) {
+	stored, err := store.Tuning(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if current, err = tuning.Resolve(stored.Config); err != nil || c.Config == "" {
+		return current, nil, err
+	}
+	patch, err := os.ReadFile(c.Config)
+	if err != nil {
+		return nil, nil, err
+	}
+	if proposed, err = tuning.Patch(current, patch); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", c.Config, err)
+	}
+	return current, proposed, nil
+}
+
+func printReport(out io.Writer, title string, report *ranking.Report) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s: %d cases from %s to %s\n", title, report.Cases, report.From, report.Through)
+	switch t := report.Training; {
+	case t.Better:
+		fmt.Fprintf(w, "Weights were learned from %d earlier examples.\n", t.Examples)
+	case t.Examples > 0:
+		fmt.Fprintf(w, "Weights learned from %d earlier examples would not have gone live (%d held-out cases).\n", t.Examples, t.HeldOut)
+	}
+	fmt.Fprintln(w, "\nranker\tNDCG@20\trecall@20\tcoverage\tdiversity")
+	for _, m := range report.Rankers {
+		fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%.3f\t%.3f\n", m.Name, m.NDCG, m.Recall, m.Coverage, m.Diversity)
+	}
+	return w.Flush()
+}

@@ -1,0 +1,256 @@
+package ranking
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"twinfeed/feed"
+)
+
+func TestSameInputGivesTheSamePool(t *testing.T) {
+	w := catalogue(100)
+	first, second := w.model(t), w.model(t)
+	for _, viewer := range []string{"", "user1", "user2", "stranger"} {
+		want := first.Rank(request(viewer), nil)
+		second.Rank(request("user9"), nil) // It leaves its traces in the working memory.
+		if got := second.Rank(request(viewer), nil); len(want.Candidates) != 150 || !reflect.DeepEqual(got, want) {
+			t.Errorf("pools of %q differ or are short:\n%v\n%v", viewer, idsOf(got.Candidates), idsOf(want.Candidates))
+		}
+	}
+}
+
+func TestMissingValuesAndBrokenWeightsAreDefaulted(t *testing.T) {
+	w := &world{}
+	w.post("bare", "ann", feed.Hour)
+	m := w.model(t)
+	req := request("newcomer")
+	req.Explain = "bare"
+	result := m.Rank(req, Learned{"age@1": math.NaN(), "idle@1": math.Inf(1), "pulse1d@0": 50})
+	for _, name := range []string{"quality", "interest", "sinceVisit", "ageHabit", "hotShare"} {
+		if !result.Explanation.term(name).Defaulted || result.Defaulted[name] != 1 {
+			t.Errorf("%s was not defaulted: %+v", name, result.Explanation.term(name))
+		}
+	}
+	got, want := result.Explanation.Score, explain(m, req, "bare").Score
+	if got != want || math.IsNaN(got) || result.Explanation.term("pulse1d").Weight == 50 {
+		t.Errorf("score = %v, want the defaults' %v", got, want)
+	}
+}
+
+func TestALateSourceIsNamedAndTheOthersGoOn(t *testing.T) {
+	req := request("bo")
+	req.Viewer.Interests = []string{"cats"}
+	req.Config.Recall.Interests.DeadlineMs = 1
+	var elapsed time.Duration
+	req.Stopwatch = func() time.Duration { elapsed += 2 * time.Millisecond; return elapsed }
+	result := fourTags().model(t).Rank(req, nil)
+	if !slices.Equal(result.Degraded, []string{"interests"}) || len(result.Candidates) != req.Size {
+		t.Errorf("degraded = %v with %d candidates", result.Degraded, len(result.Candidates))
+	}
+}
+
+func TestTastePromisesHoldWhateverTheWeights(t *testing.T) {
+	for name, learned := range map[string]Learned{
+		"defaults":       nil,
+		"blind to taste": {"interest@1": 0, "author@1": 0, "pulse4h@1": 10},
+		"against taste":  {"interest@1": -20, "age@1": -5},
+		"all taste":      {"interest@1": 90},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := fourTags()
+			for _, fan := range numbered("fan", 0, 20) {
+				w.act(fan, feed.Like, feed.Minute, numbered("cars", 0, 40)...)
+			}
+			w.act("bo", feed.Like, 50*feed.Minute, numbered("code", 60, 90)...)
+			w.act("bo", feed.Like, 2*feed.Second, numbered("cats", 100, 108)...)
+			liked := onFirstPage(w.model(t).Rank(request("bo"), learned), "cats")
+			w.act("bo", feed.ShowLess, feed.Second, numbered("cats", 110, 113)...)
+			m, req := w.model(t), request("bo")
+			req.Now += 13 * feed.Day
+			soon, later := onFirstPage(m.Rank(request("bo"), learned), "cats"), onFirstPage(m.Rank(req, learned), "cats")
+			if liked < 10 || max(soon, later) > liked/2 {
+				t.Errorf("%d of 20 after eight likes, %d after three showLess, and %d 13 days on", liked, soon, later)
+			}
+			if req.Now += 2 * feed.Day; explain(m, req, "cats0").term("aversion").Value != 0 {
+				t.Error("showLess still holds after 15 days")
+			}
+		})
+	}
+}
+
+func TestChosenInterestsLeadANewcomersPool(t *testing.T) {
+	w := fourTags()
+	for _, fan := range numbered("fan", 0, 50) {
+		w.act(fan, feed.Like, feed.Minute, numbered("cars", 0, 40)...)
+	}
+	req := request("bo")
+	req.Viewer.Interests = []string{"cake"}
+	result := w.model(t).Rank(req, Learned{"interest@1": 0})
+	if top := result.Candidates[0]; top.Tag != "cake" || top.Reason != feed.ReasonInterest || onFirstPage(result, "cake") < 10 {
+		t.Errorf("top = %+v, %d on the first page", top, onFirstPage(result, "cake"))
+	}
+}
+
+func TestEachSourceReachesWhatOnlyItCan(t *testing.T) {
+	const old = 300 * feed.Day
+	w := fourTags()
+	w.post("by-friend", "friend", old).Audience = feed.Followers
+	w.post("by-hop", "hop", old)
+	w.post("friend-liked", "x1", old)
+	w.post("friend-viewed", "x1", old)
+	w.post("in-club", "x2", old).CommunityID = "club"
+	w.post("nearby", "x3", old).Region = "DE"
+	w.post("suggested", "x4", old)
+	w.post("seed", "x5", old, "owls").Text = "Nocturnal hunters"
+	w.post("same-tag", "x6", old, "owls", "forests")
+	w.post("same-word", "x7", old).Text = "NOCTURNAL trains"
+	w.post("beside", "x8", old, "forests")
+	w.post("twin-liked", "x9", old)
+	w.act("bo", feed.Like, feed.Day, "seed")
+	w.act("twin", feed.Like, feed.Day, "seed", "twin-liked")
+	w.act("friend", feed.Like, feed.Hour, "friend-liked")
+	w.act("friend", feed.View, feed.Hour, "friend-viewed")
+	req := request("bo")
+	req.Size, req.External = 1000, []string{"unknown", "suggested"}
+	req.Viewer = Viewer{
+		ID: "bo", Region: "de", Communities: []string{"club"}, SecondHop: []string{"hop"},
+		Follows: slices.Values([]string{"friend"}), IsFollowed: func(id string) bool { return id == "friend" },
+	}
+	got := map[string]feed.Candidate{}
+	for _, c := range w.model(t).Rank(req, nil).Candidates {
+		got[c.ID] = c
+	}
+	for id, want := range map[string]feed.Reason{
+		"by-friend": feed.ReasonFollowing, "by-hop": feed.ReasonNetwork, "friend-liked": feed.ReasonNetwork, "friend-viewed": feed.ReasonTrend,
+		"in-club": feed.ReasonCommunity, "nearby": feed.ReasonLocal, "suggested": feed.ReasonExternal, "same-tag": feed.ReasonInterest,
+		"same-word": feed.ReasonInterest, "beside": feed.ReasonSimilar, "twin-liked": feed.ReasonSimilar,
+	} {
+		if c, ok := got[id]; !ok || c.Reason != want {
+			t.Errorf("%s came as %+v, want %v", id, c, want)
+		}
+	}
+	if got["same-tag"].Tag != "owls" || !got["twin-liked"].Reasons.Has(feed.ReasonTrend) {
+		t.Errorf("a tag or a further reason is lost: %+v, %+v", got["same-tag"], got["twin-liked"])
+	}
+}
+
+func TestPoolsHoldOnlyEligiblePosts(t *testing.T) {
+	w := &world{}
+	for _, id := range []string{"fine", "liked", "disliked", "skipped"} {
+		w.post(id, "ann", feed.Hour, "go")
+	}
+	w.post("own", "bo", feed.Hour, "go")
+	w.post("untagged", "ann", feed.Hour)
+	w.post("hidden", "ann", feed.Hour, "go").Hidden = true
+	w.post("unwanted", "ann", feed.Hour, "go").Recommendable = false
+	w.post("diary", "ann", feed.Hour, "go").Audience = feed.Self
+	w.post("closed", "ann", feed.Hour, "go").Audience = feed.Followers
+	w.post("reply", "ann", feed.Hour, "go").ReplyTo = "fine"
+	w.post("german", "ann", feed.Hour, "go").Language = "de"
+	w.post("british", "ann", 2*feed.Hour, "go").Language = "en_GB"
+	w.act("bo", feed.Like, feed.Minute, "liked")
+	w.act("bo", feed.Dislike, feed.Minute, "disliked")
+	m, req := w.model(t), request("bo")
+	req.Filter = feed.Filter{Tag: "go", Language: "en"}
+	req.Skip = func(id string, fingerprint uint64) bool {
+		return id == "skipped" && fingerprint == feed.Fingerprint(id)
+	}
+	if got := idsOf(m.Rank(req, nil).Candidates); !slices.Equal(got, []string{"fine", "british"}) {
+		t.Errorf("pool = %v", got)
+	}
+	req.Filter.Tag = "unheard-of"
+	if got := idsOf(m.Rank(req, nil).Candidates); got != nil {
+		t.Errorf("pool of an unknown tag = %v", got)
+	}
+}
+
+func TestEveryNewPostGetsABoundedChance(t *testing.T) {
+	w := &world{}
+	for i := range 200 {
+		w.post(fmt.Sprint("new", i), fmt.Sprint("newcomer", i), feed.Time(1+i)*10*feed.Minute)
+		w.post(fmt.Sprint("hit", i), fmt.Sprint("star", i), 3*feed.Day)
+	}
+	for _, fan := range numbered("fan", 0, 60) {
+		w.act(fan, feed.Like, feed.Minute, numbered("hit", 0, 200)...)
+		w.act(fan, feed.Impression, feed.Minute, "new150")
+	}
+	m, explored := w.model(t), map[string]bool{}
+	for _, viewer := range numbered("viewer", 0, 1000) {
+		req := request(viewer)
+		req.Size = 100
+		pool := m.Rank(req, Learned{"engagers@1": 10}).Candidates
+		pool = slices.DeleteFunc(pool, func(c feed.Candidate) bool { return c.Reason != feed.ReasonExploration })
+		if len(pool) > 5 {
+			t.Fatalf("%d of 100 places explore", len(pool))
+		}
+		for _, c := range pool {
+			explored[c.ID] = true
+		}
+	}
+	if len(explored) != 199 || explored["new150"] {
+		t.Errorf("%d of the 199 little-seen posts were explored; the well-seen one: %v", len(explored), explored["new150"])
+	}
+}
+
+func TestExplainAgreesWithThePoolAndSaysWhyNot(t *testing.T) {
+	w := fourTags()
+	for i := range 1200 {
+		w.post(fmt.Sprint("old", i), "archivist", feed.Time(10+i)*feed.Day)
+	}
+	w.act("bo", feed.Like, feed.Minute, "cats3")
+	m, req := w.model(t), request("bo")
+	req.Size = 20
+	pool := m.Rank(req, nil).Candidates
+	for i, c := range pool {
+		if e := explain(m, req, c.ID); e.Outcome != Ranked || e.Rank != i+1 || math.Abs(e.Score-float64(c.Score)) > 1e-4 || len(e.Sources) == 0 {
+			t.Errorf("%+v at %d is explained as %+v", c, i+1, e)
+		}
+	}
+	for id, want := range map[string]Outcome{"cars9": RankedTooLow, "old0": CutByQuota, "old1199": NeverRecalled, "cats3": Excluded, "nope": NotInModel} {
+		req.Explain = id
+		if result := m.Rank(req, nil); result.Explanation.Outcome != want || !slices.Equal(result.Candidates, pool) {
+			t.Errorf("%s: %s, want %s with the pool unchanged", id, result.Explanation.Outcome, want)
+		}
+	}
+}
+
+func TestPinnedWeightsOutrankPresetsAndTraining(t *testing.T) {
+	m, req := fourTags().model(t), request("bo")
+	req.Explain, req.Config.Pinned["age"] = "cats0", 7
+	learned := Learned{"age@1": -1, "freshness@1": 9, "risk@1": 9}
+	for preset, want := range map[string][3]float64{presetLearned: {7, 9, -5}, "social": {7, 0.15, -1}} {
+		req.Config.Preset = preset
+		e := m.Rank(req, learned).Explanation
+		if got := [3]float64{e.term("age").Weight, e.term("freshness").Weight, e.term("risk").Weight}; got != want {
+			t.Errorf("%s: weights = %v, want %v", preset, got, want)
+		}
+	}
+	for preset, blend := range presets {
+		if cfg := (Config{Preset: preset, Pinned: blend, Recall: req.Config.Recall}); cfg.Validate() != nil {
+			t.Errorf("%s: %v", preset, cfg.Validate())
+		}
+	}
+}
+
+func TestValidateNamesTheSetting(t *testing.T) {
+	for field, spoil := range map[string]func(*Config){
+		"ranking.preset":              func(c *Config) { c.Preset = "best" },
+		"ranking.pinned.luck":         func(c *Config) { c.Pinned["luck"] = 1 },
+		"ranking.pinned.age":          func(c *Config) { c.Pinned["age"] = math.NaN() },
+		"ranking.recall.latest.quota": func(c *Config) { c.Recall.Latest.Quota, c.Recall.Trending.Quota = 0, 0 },
+		"ranking.taste.streakShare":   func(c *Config) { c.Taste.StreakShare = 1 },
+		"ranking.external.url":        func(c *Config) { c.External.URL = "recommender:80" },
+	} {
+		cfg := DefaultConfig()
+		must(t, cfg.Validate())
+		spoil(&cfg)
+		if err := cfg.Validate(); err == nil || !strings.HasPrefix(err.Error(), field+":") {
+			t.Errorf("%s: %v", field, err)
+		}
+	}
+}
