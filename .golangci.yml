@@ -38,7 +38,7 @@ linters:
           deny:
             - {pkg: twinfeed/, desc: a leaf imports no layer above feed}
         control:
-          files: ["${base-path}/control/**", "!$test"]
+          files: ["${base-path}/control/**", "!${base-path}/control/controltest/**", "!$test"]
           list-mode: lax
           allow: [twinfeed/feed, twinfeed/internal, twinfeed/telemetry, twinfeed/control, twinfeed/migrations]
           deny:

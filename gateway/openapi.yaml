@@ -619,6 +619,100 @@ paths:
       responses:
         "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Report"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config:
+    get:
+      tags: [Operating]
+      operationId: config
+      summary: Every weight, quota, interval and budget
+      responses:
+        "200": {$ref: "#/components/responses/Config"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      tags: [Operating]
+      operationId: patchConfig
+      summary: Apply a JSON merge patch as a new version; null restores a default
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/Note"}]
+      requestBody: {required: true, content: {application/merge-patch+json: {schema: {type: object}}, application/json: {schema: {type: object}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Config"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/settings:
+    get:
+      tags: [Operating]
+      operationId: configSettings
+      summary: Each setting's value, default, range and meaning
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/ConfigSetting"}}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/history:
+    get:
+      tags: [Operating]
+      operationId: configHistory
+      summary: Who changed what and when, newest first
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/ConfigRevision"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/rollback:
+    post:
+      tags: [Operating]
+      operationId: rollBackConfig
+      summary: Make a new version that equals an earlier one
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/Note"}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, additionalProperties: false, required: [version], properties: {version: {type: integer, minimum: 0, description: 0 is the defaults.}}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Config"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/experiments:
+    get:
+      tags: [Operating]
+      operationId: experiments
+      summary: All experiments, newest first
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Experiment"}}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/experiments/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {$ref: "#/components/schemas/ExperimentName"}}]
+    put:
+      tags: [Operating]
+      operationId: startExperiment
+      summary: Start an experiment
+      requestBody: {required: true, content: {application/json: {schema: {type: object, additionalProperties: false, required: [variants], properties: {note: {type: string}, variants: {$ref: "#/components/schemas/Variants"}}}}}}
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Experiment"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Operating]
+      operationId: experiment
+      summary: Read an experiment
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Experiment"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Operating]
+      operationId: stopExperiment
+      summary: Stop an experiment; its results stay
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/config/experiments/{name}/results:
+    parameters: [{name: name, in: path, required: true, schema: {$ref: "#/components/schemas/ExperimentName"}}]
+    get:
+      tags: [Operating]
+      operationId: experimentResults
+      summary: Engagement per impression by variant, with confidence intervals over users
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/ExperimentResults"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/admin/stats:
+    get:
+      tags: [Operating]
+      operationId: stats
+      summary: The health and figures of all instances
+      parameters: [{name: range, in: query, schema: {type: string, enum: [15m, 1h, 6h, 24h, 7d, 30d], default: 1h}}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /healthz:
     get:
       tags: [Operating]
@@ -661,7 +755,13 @@ components:
     Author: {name: author, in: query, schema: {$ref: "#/components/schemas/Id"}}
     FeedVersion: {name: feedVersion, in: query, description: The version on screen. The default is the active one., schema: {type: string}}
     Version: {name: version, in: query, schema: {$ref: "#/components/schemas/Version"}}
+    IfMatch: {name: If-Match, in: header, description: The ETag of the version that the change is based on., schema: {type: string}}
+    Note: {name: note, in: query, description: Why. It is kept in the history., schema: {type: string, maxLength: 1000}}
   responses:
+    Config:
+      description: The whole config. /api/admin/config/settings describes its members.
+      headers: {ETag: {description: The version in quotes., schema: {type: string}}}
+      content: {application/json: {schema: {type: object}}}
     Done: {description: Durable and in effect on every gateway.}
     Page: {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}
     Outcomes: {description: What became of each entry., content: {application/json: {schema: {$ref: "#/components/schemas/Outcomes"}}}}
@@ -924,6 +1024,159 @@ components:
               candidates: {type: integer}
               degraded: {type: array, items: {type: string}}
     Report: {type: object, required: [postId, reports], properties: {postId: {$ref: "#/components/schemas/Id"}, reports: {type: integer}}}
+    ConfigSetting:
+      type: object
+      additionalProperties: false
+      required: [path, type, value, default, doc, sectionDoc, deploymentWide]
+      properties:
+        path: {type: string}
+        type: {type: string, enum: [integer, number, boolean, string, array, object]}
+        value: {}
+        default: {}
+        min: {type: number}
+        max: {type: number}
+        doc: {type: string}
+        sectionDoc: {type: string}
+        deploymentWide: {type: boolean, description: A variant cannot change it.}
+    ConfigRevision:
+      type: object
+      additionalProperties: false
+      required: [version, at, actor, note, overrides, changes]
+      properties:
+        version: {type: integer}
+        at: {$ref: "#/components/schemas/Time"}
+        actor: {type: string}
+        note: {type: string}
+        overrides: {type: object, description: All that operators have set.}
+        changes: {type: array, items: {type: object, required: [path, from, to], properties: {path: {type: string}, from: {}, to: {}}}}
+    ExperimentName: {type: string, pattern: "^[A-Za-z0-9_-]{1,32}$"}
+    Variants: {type: array, minItems: 2, maxItems: 10, description: The first is the control., items: {$ref: "#/components/schemas/Variant"}}
+    Variant:
+      type: object
+      additionalProperties: false
+      required: [name, share]
+      properties:
+        name: {$ref: "#/components/schemas/ExperimentName"}
+        share: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1}
+        patch: {type: object, description: A JSON merge patch of the config.}
+    Experiment:
+      type: object
+      additionalProperties: false
+      required: [name, note, actor, startedAt, stoppedAt, variants]
+      properties:
+        name: {$ref: "#/components/schemas/ExperimentName"}
+        note: {type: string}
+        actor: {type: string}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        stoppedAt: {type: string, format: date-time, nullable: true}
+        variants: {$ref: "#/components/schemas/Variants"}
+    Estimate:
+      type: object
+      description: A rate per impression with its confidence interval. Null with too few users.
+      nullable: true
+      additionalProperties: false
+      required: [value, low, high]
+      properties:
+        value: {type: number}
+        low: {type: number}
+        high: {type: number}
+    VariantResult:
+      type: object
+      additionalProperties: false
+      required: [name, share, users, impressions, engagement, views, negative, difference, verdict]
+      properties:
+        name: {type: string}
+        share: {type: number}
+        users: {type: integer}
+        impressions: {type: integer}
+        engagement: {$ref: "#/components/schemas/Estimate"}
+        views: {$ref: "#/components/schemas/Estimate"}
+        negative: {$ref: "#/components/schemas/Estimate"}
+        difference: {$ref: "#/components/schemas/Estimate"}
+        verdict: {type: string, enum: [CONTROL, TOO_FEW_USERS, UNDECIDED, BETTER, WORSE]}
+    ExperimentResults:
+      type: object
+      additionalProperties: false
+      required: [experiment, confidence, variants, winner, splitPValue, warnings]
+      properties:
+        experiment: {$ref: "#/components/schemas/Experiment"}
+        confidence: {type: number}
+        variants: {type: array, items: {$ref: "#/components/schemas/VariantResult"}}
+        winner: {type: string, nullable: true}
+        splitPValue: {type: number}
+        warnings: {type: array, items: {type: string}}
+    Stats:
+      type: object
+      additionalProperties: false
+      required: [now, range, stepSeconds, health, summary, points]
+      properties:
+        now: {$ref: "#/components/schemas/Time"}
+        range: {type: string}
+        stepSeconds: {type: integer}
+        health: {$ref: "#/components/schemas/StatsHealth"}
+        summary: {$ref: "#/components/schemas/StatsPoint"}
+        points: {type: array, items: {$ref: "#/components/schemas/StatsPoint"}}
+    StatsHealth:
+      type: object
+      additionalProperties: false
+      required: [status, problems, stores, instances, backlog, oldestWaitSeconds]
+      properties:
+        status: {type: string, enum: [ok, degraded]}
+        problems: {type: array, items: {type: string}}
+        stores: {type: object, additionalProperties: {type: boolean}}
+        instances: {type: array, items: {$ref: "#/components/schemas/Instance"}}
+        backlog: {type: integer}
+        oldestWaitSeconds: {type: number}
+    Instance:
+      type: object
+      additionalProperties: false
+      required: [id, host, version, roles, startedAt, seenAt, alive, stores, streams, cacheBytes, memoryBytes]
+      properties:
+        id: {type: string}
+        host: {type: string}
+        version: {type: string}
+        roles: {type: array, items: {type: string}}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        seenAt: {$ref: "#/components/schemas/Time"}
+        alive: {type: boolean}
+        stores: {type: object, additionalProperties: {type: boolean}}
+        streams: {type: integer}
+        cacheBytes: {type: integer}
+        memoryBytes: {type: integer}
+    Figure: {type: number, nullable: true, description: Null when there is nothing to compute it from. A rate lies from 0 to 1.}
+    StatsPoint:
+      type: object
+      additionalProperties: false
+      required: [at, requestsPerSecond, errorRate, writesPerSecond, eventsPerSecond, cacheHitRate, repeatRate, backlog, oldestWaitSeconds, scenes]
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        requestsPerSecond: {type: number}
+        errorRate: {$ref: "#/components/schemas/Figure"}
+        writesPerSecond: {type: number}
+        eventsPerSecond: {type: number}
+        cacheHitRate: {$ref: "#/components/schemas/Figure"}
+        repeatRate: {$ref: "#/components/schemas/Figure"}
+        backlog: {$ref: "#/components/schemas/Figure"}
+        oldestWaitSeconds: {$ref: "#/components/schemas/Figure"}
+        scenes: {type: object, description: Each scene and "all"., additionalProperties: {$ref: "#/components/schemas/SceneFigures"}}
+    SceneFigures:
+      type: object
+      additionalProperties: false
+      required: [pages, pagesPerSecond, emptyRate, fallbackRate, highFilterRate, degradedRate, scannedPerReturned, latencyP50Ms, latencyP99Ms, versionAgeP50Seconds, versionAgeP95Seconds, builds, buildFailures]
+      properties:
+        pages: {type: number}
+        pagesPerSecond: {type: number}
+        emptyRate: {$ref: "#/components/schemas/Figure"}
+        fallbackRate: {$ref: "#/components/schemas/Figure"}
+        highFilterRate: {$ref: "#/components/schemas/Figure"}
+        degradedRate: {$ref: "#/components/schemas/Figure"}
+        scannedPerReturned: {$ref: "#/components/schemas/Figure"}
+        latencyP50Ms: {$ref: "#/components/schemas/Figure"}
+        latencyP99Ms: {$ref: "#/components/schemas/Figure"}
+        versionAgeP50Seconds: {$ref: "#/components/schemas/Figure"}
+        versionAgeP95Seconds: {$ref: "#/components/schemas/Figure"}
+        builds: {type: number}
+        buildFailures: {type: number}
     Health:
       type: object
       required: [status]
