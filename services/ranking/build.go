@@ -88,6 +88,12 @@ func (m *Model) gather(req *Request) *build {
 		b.required = append(b.required, m.topics.find(topic))
 	}
 	b.taste.sum(m, b.viewer, &req.Viewer, b.cfg, b.now)
+	for t := range m.latestOf(b.viewer, profileTouches) {
+		// Older touches, and posts that were only viewed, are for Skip to judge.
+		if t.standing&(deliberate&^completed|negative) != 0 {
+			*b.met.at(t.post) = excluded
+		}
+	}
 	b.away = missing
 	if b.taste.lastVisit != 0 {
 		b.away = math.Log1p(hours(b.now-b.taste.lastVisit)) - usualLogAge
@@ -127,12 +133,7 @@ func (b *build) eligible(i ref) bool {
 			return false
 		}
 	}
-	if b.req.Skip != nil && b.req.Skip(m.posts.name(i), p.fingerprint) {
-		return false
-	}
-	// Having viewed a post long ago is for Skip to judge.
-	const settled = deliberate&^completed | negative
-	return b.viewer == none || p.engagers+p.rejections == 0 || m.touches.at(m.findTouch(b.viewer, i)).standing&settled == 0
+	return b.req.Skip == nil || !b.req.Skip(m.posts.name(i), p.fingerprint)
 }
 
 // rank scores the candidates and arranges up to size of them.
@@ -157,8 +158,11 @@ func (b *build) rank(w *weights, size int) []*candidate {
 }
 
 func (b *build) compare(x, y *candidate) int {
-	if x.score != y.score {
-		return descending(x.score, y.score)
+	if x.score > y.score {
+		return -1
+	}
+	if x.score < y.score {
+		return 1
 	}
 	p, q := b.model.posts.at(x.post), b.model.posts.at(y.post)
 	return cmp.Or(cmp.Compare(q.published, p.published), cmp.Compare(p.fingerprint, q.fingerprint))
@@ -192,7 +196,7 @@ func (b *build) explain(w *weights, pool []*candidate) *Explanation {
 		if e.Rank = slices.Index(pool, c) + 1; e.Rank > 0 {
 			e.Outcome, e.Placement = Ranked, c.placement
 		}
-	case !b.eligible(b.explained):
+	case position == excluded || !b.eligible(b.explained):
 		e.Outcome = Excluded
 	case b.cutBy != 0:
 		e.Outcome = CutByQuota

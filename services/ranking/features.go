@@ -27,7 +27,7 @@ var features = [featureCount]feature{
 	{name: "freshness", version: 1, weight: 0.5, value: func(p *pair) float64 { return decay(p.age, feed.Day) }},
 	{name: "justPublished", version: 1, value: func(p *pair) float64 { return decay(p.age, 3*feed.Hour) }},
 	{name: "thisWeek", version: 1, value: func(p *pair) float64 { return decay(p.age, 7*feed.Day) }},
-	{name: "newerPosts", version: 1, value: func(p *pair) float64 { return lift(float64(p.model.publishedAfter(p.published)), 1) }},
+	{name: "newerPosts", version: 1, value: func(p *pair) float64 { return lift(float64(len(p.model.timeline)-1-int(p.place)), 1) }},
 	{name: "engagementsSince", version: 1, value: engagementsSince},
 	{name: "idle", version: 1, weight: -0.3, value: func(p *pair) float64 { return p.logIdle }},
 	{name: "pulse4h", version: 1, weight: 0.1, value: pulse(0)},

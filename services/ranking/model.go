@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sort"
 
 	"twinfeed/feed"
 )
@@ -39,7 +38,9 @@ type post struct {
 	active feed.Time
 	pulses [len(pulseHalfLives)]float32
 	// points are the numerator of the Hot formula, and base is what baseCounts add to them.
-	points, base                                           float32
+	points, base float32
+	// place is the post's position in the timeline.
+	place                                                  int32
 	engagers, impressions, approval, rejections, reports   float32
 	author, firstPosting, lastTouch                        ref
 	postingCount, labelCount, termCount, completenessParts uint8
@@ -261,6 +262,7 @@ func (m *Model) mergeTimeline(sorted int) {
 		} else {
 			m.timeline[to], added = last, added[:len(added)-1]
 		}
+		m.posts.at(m.timeline[to].post).place = int32(to)
 	}
 }
 
@@ -329,8 +331,4 @@ func (m *Model) newestOn(topic ref) iter.Seq[ref] {
 // rarity is a topic's inverse document frequency.
 func (m *Model) rarity(topic ref) float64 {
 	return math.Log(1 + float64(m.indexed)/float64(1+m.topics.at(topic).posts))
-}
-
-func (m *Model) publishedAfter(at feed.Time) int {
-	return len(m.timeline) - sort.Search(len(m.timeline), func(i int) bool { return m.timeline[i].at > at })
 }

@@ -201,3 +201,18 @@ func TestTerms(t *testing.T) {
 		t.Errorf("terms of a long text = %q", long)
 	}
 }
+
+func TestLeadersMatchASort(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		top, all := leaders{size: rapid.IntRange(0, 8).Draw(t, "size")}, []scored{}
+		for row, score := range rapid.SliceOf(rapid.IntRange(-1, 6)).Draw(t, "scores") {
+			if top.offer(ref(row), float64(score)); score > 0 {
+				all = slices.Insert(all, 0, scored{ref(row), float64(score)})
+			}
+		}
+		slices.SortStableFunc(all, func(a, b scored) int { return int(b.score - a.score) })
+		if got, want := top.sorted(), all[:min(top.size, len(all))]; !slices.Equal(got, want) {
+			t.Fatalf("leaders = %v, want %v", got, want)
+		}
+	})
+}

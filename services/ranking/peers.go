@@ -13,6 +13,7 @@ const (
 	peerCount       = 80
 	touchesPerPeer  = 25
 	peerHalfLife    = 2 * feed.Day
+	negligibleAfter = 8
 )
 
 // backing is what a viewer's peers say for a post, each as a share of the most that they could say.
@@ -22,9 +23,15 @@ type peers struct {
 	overlaps tally[float64]
 	posts    tally[backing]
 	cursors  []cursor
+	steps    []step
 }
 
-// cursor is a place in a list of touches. Walking many lists in step lets the processor wait for them all at once.
+type step struct {
+	touch
+	weight float64
+}
+
+// cursor is a place in a list of touches.
 type cursor struct {
 	touch  ref
 	weight float64
@@ -38,14 +45,9 @@ func (c *peers) find(m *Model, viewer ref, seeds []scored, now feed.Time) {
 		p := m.posts.at(seed.row)
 		c.cursors = append(c.cursors, cursor{p.lastTouch, math.Sqrt(seed.score) / math.Log(2+float64(p.engagers))})
 	}
-	for range engagersPerSeed {
-		for i := range c.cursors {
-			if at := &c.cursors[i]; at.touch != none {
-				t := m.touches.at(at.touch)
-				if at.touch = t.olderOfPost; t.user != viewer && t.approves() {
-					*c.overlaps.at(t.user) += at.weight
-				}
-			}
+	for _, step := range c.walk(m, engagersPerSeed, true) {
+		if step.user != viewer && step.approves() {
+			*c.overlaps.at(step.user) += step.weight
 		}
 	}
 	closest := leaders{size: peerCount}
@@ -62,16 +64,32 @@ func (c *peers) gather(m *Model, closest []scored, now feed.Time) {
 		c.cursors = append(c.cursors, cursor{m.users.at(peer.row).lastTouch, peer.score * peer.score})
 		total += peer.score * peer.score
 	}
-	for range touchesPerPeer {
-		for i := range c.cursors {
-			if at := &c.cursors[i]; at.touch != none {
-				t := m.touches.at(at.touch)
-				if at.touch = t.olderOfUser; t.approves() && t.counted != 0 {
-					b, share := c.posts.at(t.post), at.weight/total
-					b.lasting += share
-					b.recent += share * decay(now-t.at(), peerHalfLife)
-				}
+	for _, step := range c.walk(m, touchesPerPeer, false) {
+		if step.approves() && step.counted != 0 {
+			b, share := c.posts.at(step.post), step.weight/total
+			b.lasting += share
+			if elapsed := now - step.at(); elapsed < negligibleAfter*peerHalfLife {
+				b.recent += share * decay(elapsed, peerHalfLife)
 			}
 		}
 	}
+}
+
+// walk reads the cursors' lists, of posts or of users, to a depth. Going through all of them in step, and doing nothing
+// else meanwhile, lets the processor wait for many cache misses at once.
+func (c *peers) walk(m *Model, depth int, ofPosts bool) []step {
+	c.steps = c.steps[:0]
+	for range depth {
+		for i := range c.cursors {
+			at := &c.cursors[i]
+			if at.touch == none {
+				continue
+			}
+			t := m.touches.at(at.touch)
+			if c.steps, at.touch = append(c.steps, step{*t, at.weight}), t.olderOfUser; ofPosts {
+				at.touch = t.olderOfPost
+			}
+		}
+	}
+	return c.steps
 }

@@ -1,9 +1,6 @@
 package ranking
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // tally is a reusable map from rows to values that keeps the order of insertion, and so the order of sums.
 type tally[V any] struct {
@@ -74,41 +71,67 @@ type scored struct {
 	score float64
 }
 
-// leaders selects the highest of a stream of scores above zero. Ties go to the later row.
+// below orders by score. Ties go to the later row.
+func (s scored) below(other scored) bool {
+	return s.score < other.score || s.score == other.score && s.row < other.row
+}
+
+// leaders selects the highest of a stream of scores above zero. Once full, it is a heap with the lowest on top.
+// container/heap would cost an allocation and several indirect calls for each entry.
 type leaders struct {
-	size  int
-	kept  []scored
+	size int
+	kept []scored
+	// floor is the least score that can still get in.
 	floor float64
 }
 
 func (l *leaders) offer(row ref, score float64) {
-	if !(score > 0 && score >= l.floor) || l.size == 0 {
-		return
-	}
-	if l.kept == nil {
-		l.kept = make([]scored, 0, 2*l.size)
-	}
-	if l.kept = append(l.kept, scored{row, score}); len(l.kept) == 2*l.size {
-		l.floor = l.sorted()[l.size-1].score
+	if score > 0 && score >= l.floor {
+		l.admit(scored{row, score})
 	}
 }
 
+func (l *leaders) admit(entry scored) {
+	switch {
+	case len(l.kept) < l.size:
+		if l.kept = append(slices.Grow(l.kept, l.size-len(l.kept)), entry); len(l.kept) == l.size {
+			heapify(l.kept)
+		}
+	case l.size > 0 && l.kept[0].below(entry):
+		sink(l.kept, 0, entry)
+		l.floor = l.kept[0].score
+	}
+}
+
+// sorted ends the selection, and lists the highest first.
 func (l *leaders) sorted() []scored {
-	slices.SortFunc(l.kept, func(a, b scored) int { return cmp.Or(descending(a.score, b.score), int(b.row-a.row)) })
-	l.kept = l.kept[:min(l.size, len(l.kept))]
+	heapify(l.kept)
+	for end := len(l.kept) - 1; end > 0; end-- {
+		lowest := l.kept[0]
+		sink(l.kept[:end], 0, l.kept[end])
+		l.kept[end] = lowest
+	}
 	return l.kept
 }
 
-// descending compares numbers that are known not to be NaN.
-func descending(a, b float64) int {
-	switch {
-	case a > b:
-		return -1
-	case a < b:
-		return 1
-	default:
-		return 0
+func heapify(heap []scored) {
+	for i := len(heap)/2 - 1; i >= 0; i-- {
+		sink(heap, i, heap[i])
 	}
+}
+
+// sink puts an entry in the heap, at or under the place i.
+func sink(heap []scored, i int, entry scored) {
+	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].below(heap[child]) {
+			child++
+		}
+		if !heap[child].below(entry) {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i] = entry
 }
 
 func itself(score *float64) float64 { return *score }

@@ -17,7 +17,7 @@ const (
 // leaning is where a viewer stands with a topic.
 type leaning struct {
 	liking, aversion float64
-	// affinity is the liking times the square of the topic's rarity, over the length of the profile of its kind.
+	// affinity is the liking times the topic's rarity, over the length of the profile of its kind.
 	affinity float64
 	// streak counts the latest likes that came after any showLess.
 	streak, showLess int32
