@@ -1,27 +1,30 @@
+// Package ops tests what operators use, against a running server: config, experiments, statistics, alerts and the dashboard.
 package ops
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"testing"
-	"time"
 
-	"twinfeed/devstores/storetest"
+	"twinfeed/e2e/harness"
+	"twinfeed/feed"
 	"twinfeed/services/experiments"
 	"twinfeed/services/insight"
-	"twinfeed/services/tuning"
 )
 
 const configPath = "/api/admin/config"
 
+func operate(s *harness.Server, method, path string, body any) harness.Answer {
+	s.T.Helper()
+	return s.Call(method, path, harness.Admin, body).OK()
+}
+
 func TestConfigIsVersionedAcrossGateways(t *testing.T) {
 	t.Parallel()
-	stores := storetest.Fresh(t)
-	_, here := start(t, stores)
-	_, there := start(t, stores)
+	here := harness.Start(t)
+	there := here.Peer()
 	for _, step := range []struct {
-		via                         api
+		via                         *harness.Server
 		method, path, body, ifMatch string
 		status                      int
 		tag, holds                  string
@@ -37,7 +40,7 @@ func TestConfigIsVersionedAcrossGateways(t *testing.T) {
 		{here, "POST", "/rollback", `{}`, "", 400, "", `"field":"version"`},
 		{here, "POST", "/rollback", `{"version":1}`, `"1"`, 412, "", "CONFIG_CHANGED"},
 		{here, "POST", "/rollback", `{"version":1}`, "*", 200, `"3"`, `"like":1,`},
-		{there, "GET", "/history", "", "", 200, "", `"actor":"op","note":"fewer likes","overrides":{"hot":{"like":1}},"changes":[{"path":"hot.like","from":3,"to":1}]`},
+		{there, "GET", "/history", "", "", 200, "", `"actor":"operator","note":"fewer likes","overrides":{"hot":{"like":1}},"changes":[{"path":"hot.like","from":3,"to":1}]`},
 		{there, "GET", "/experiments", "", "", 200, "", `{"items":[]}`},
 		{there, "GET", "/experiments/none/results", "", "", 404, "", "NOT_FOUND"},
 	} {
@@ -45,22 +48,19 @@ func TestConfigIsVersionedAcrossGateways(t *testing.T) {
 		if step.ifMatch != "" {
 			headers = []string{"If-Match", step.ifMatch}
 		}
-		got, err := step.via.send(step.method, configPath+step.path, step.body, headers...)
-		must(t, err)
-		if got.status != step.status || got.header.Get("ETag") != step.tag || !bytes.Contains(got.body, []byte(step.holds)) {
-			t.Fatalf("%s %s %s: %d %s %s, want %d %s with %s", step.method, step.path, step.body, got.status, got.header.Get("ETag"), got.body, step.status, step.tag, step.holds)
+		got := step.via.Call(step.method, configPath+step.path, harness.Admin, step.body, headers...)
+		if got.Status != step.status || got.Header.Get("ETag") != step.tag || !bytes.Contains(got.Body, []byte(step.holds)) {
+			t.Fatalf("%s %s %s: %d %s %s, want %d %s with %s", step.method, step.path, step.body, got.Status, got.Header.Get("ETag"), got.Body, step.status, step.tag, step.holds)
 		}
 	}
 
 	var versions []int64
 	for query := ""; query != "&cursor="; {
 		var history struct {
-			Items []struct {
-				Version int64 `json:"version"`
-			} `json:"items"`
-			NextCursor string `json:"nextCursor"`
+			Items      []struct{ Version int64 }
+			NextCursor string
 		}
-		here.call("GET", configPath+"/history?limit=2"+query, nil, &history)
+		operate(here, "GET", configPath+"/history?limit=2"+query, nil).Decode(&history)
 		for _, item := range history.Items {
 			versions = append(versions, item.Version)
 		}
@@ -70,77 +70,62 @@ func TestConfigIsVersionedAcrossGateways(t *testing.T) {
 		t.Errorf("history = %v", versions)
 	}
 
-	var whole tuning.Config
-	here.call("GET", configPath, nil, &whole)
-	here.call("PATCH", configPath, &whole, nil)
+	// What is read can be sent back.
+	operate(here, "PATCH", configPath, string(operate(here, "GET", configPath, nil).Body))
 }
 
 // Simulated users like a third of the posts that were collected before, and one in twenty of those that were only viewed.
 // The variant that leads Hot with the collected ones must win.
 func TestExperimentFindsAPlantedImprovement(t *testing.T) {
 	t.Parallel()
-	stores := storetest.Fresh(t)
-	_, here := start(t, stores)
-	_, there := start(t, stores)
-	good := map[string]bool{}
-	here.publish(40, func(i int) object {
-		counts := object{"views": 1000}
-		if good[fmt.Sprint("p", i)] = i%2 == 0; i%2 == 0 {
-			counts = object{"collects": 10}
-		}
-		return object{"baseCounts": counts, "publishedAt": time.Now().Add(-time.Hour).Unix()}
-	})
-	earlier := here.page("hot", "bo", "&limit=5")
+	here := harness.Start(t)
+	there := here.Peer()
+	authors := harness.Names("author", 10)
+	here.Posts("viewed", 20, authors, "baseCounts", harness.Op{"views": 1000})
+	good := here.Posts("collected", 20, authors, "baseCounts", harness.Op{"collects": 10})
+	earlier := here.Page("bo", feed.Hot)
 	const path = configPath + "/experiments/collects"
-	here.call("PUT", path, `{"variants":[{"name":"control","share":0.5},{"name":"more","share":0.5,"patch":{"hot":{"collect":40}}}]}`, nil)
-	if next := there.page("hot", "bo", "&cursor="+earlier.NextCursor); next.Variant != "" || there.page("hot", "bo", "").Variant == "" {
+	operate(here, "PUT", path, `{"variants":[{"name":"control","share":0.5},{"name":"more","share":0.5,"patch":{"hot":{"collect":40}}}]}`)
+	if next := there.Page("bo", feed.Hot, "cursor", earlier.NextCursor); next.Variant != "" || there.Page("bo", feed.Hot).Variant == "" {
 		t.Errorf("an open scroll moved to %q, or a new one has no variant", next.Variant)
 	}
 
-	var events []object
-	for user := range 300 {
-		viewer := fmt.Sprint("user", user)
-		shown := here.page("hot", viewer, "&limit=5")
-		if user < 20 && there.page("latest", viewer, "").Variant != shown.Variant {
+	var events []harness.Op
+	for n, viewer := range harness.Names("user", 300) {
+		shown := here.Page(viewer, feed.Hot, "limit", "5")
+		if n < 20 && there.Page(viewer, feed.Latest).Variant != shown.Variant {
 			t.Fatalf("the gateways disagree about %s", viewer)
 		}
-		for position, item := range shown.Items {
-			report := func(kind string) {
-				events = append(events, object{"type": kind, "userId": viewer, "postId": item.PostID, "feedVersion": shown.FeedVersion})
-			}
-			report("impression")
-			if turn := user + position; turn%20 == 0 || good[item.PostID] && turn%3 == 0 {
-				report("like")
+		for position, post := range harness.IDs(shown.Items) {
+			impression := harness.Event(viewer, "impression", post).With("feedVersion", shown.FeedVersion)
+			events = append(events, impression)
+			if turn := n + position; turn%20 == 0 || slices.Contains(good, post) && turn%3 == 0 {
+				events = append(events, impression.With("type", "like"))
 			}
 		}
 	}
-	for batch := range slices.Chunk(events, 100) {
-		there.call("POST", "/api/events", object{"events": batch}, nil)
-	}
-	here.call("DELETE", path, nil, nil)
+	there.Report(events...)
+	operate(here, "DELETE", path, nil)
 	var results experiments.Results
-	there.call("GET", path+"/results", nil, &results)
+	operate(there, "GET", path+"/results", nil).Decode(&results)
 	if v := results.Variants; results.Winner == nil || *results.Winner != "more" || v[0].Impressions+v[1].Impressions != 1500 {
 		t.Errorf("results = %+v", results)
 	}
-	if variant := there.page("hot", "bo", "").Variant; variant != "" || results.Experiment.StoppedAt == nil {
+	if variant := there.Page("bo", feed.Hot).Variant; variant != "" || results.Experiment.StoppedAt == nil {
 		t.Errorf("after the stop a page has the variant %q", variant)
 	}
 }
 
 func TestStatisticsCoverOtherGateways(t *testing.T) {
 	t.Parallel()
-	stores := storetest.Fresh(t)
-	_, here := start(t, stores)
-	leaving, there := start(t, stores)
-	there.page("following", "nobody", "")
-	leaving.Close()
+	here := harness.Start(t)
+	there := here.Peer()
+	there.Page("nobody", feed.Following)
+	there.Close()
 	var report insight.Report
-	here.call("GET", "/api/admin/stats?range=15m", nil, &report)
+	operate(here, "GET", "/api/admin/stats?range=15m", nil).Decode(&report)
 	if following := report.Summary.Scenes["following"]; following.Pages != 1 || *following.EmptyRate != 1 || len(report.Health.Instances) > 1 {
 		t.Errorf("summary = %+v, health = %+v", report.Summary, report.Health)
 	}
-	if got, err := here.send("GET", "/api/admin/stats?range=1y", nil); err != nil || got.status != 400 {
-		t.Errorf("an unknown range gave %d, %v", got.status, err)
-	}
+	here.Call("GET", "/api/admin/stats?range=1y", harness.Admin, nil).Refused(400, "INVALID_REQUEST")
 }

@@ -4,51 +4,42 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
 
 	"twinfeed/app"
-	"twinfeed/devstores/storetest"
+	"twinfeed/e2e/harness"
+	"twinfeed/feed"
 )
 
-const authors, postsEach, viewers, followsEach = 4000, 10, 400, 200
+const authors, posts, viewers, followsEach = 4000, 40_000, 400, 200
 
-func newPost(random *rand.Rand, id string) object {
-	return object{
-		"type": "post", "id": id, "authorId": fmt.Sprint("a", random.IntN(authors)), "text": strings.Repeat("ten bytes ", 20),
-		"tags": []string{fmt.Sprint("tag", random.IntN(100)), fmt.Sprint("topic", random.IntN(100))}, "category": fmt.Sprint("c", random.IntN(10)),
-	}
+func newPost(s *harness.Server, n int, age feed.Time) harness.Op {
+	tags := []string{fmt.Sprint("tag", rand.IntN(100)), fmt.Sprint("topic", rand.IntN(100))}
+	return s.Post(fmt.Sprint("p", n), fmt.Sprint("a", rand.IntN(authors)), age).
+		With("text", strings.Repeat("ten bytes ", 20), "tags", tags, "category", fmt.Sprint("c", n%10))
 }
 
-func fillWorld(a api) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var operations []object
-	for author := range authors {
-		operations = append(operations, object{"type": "user", "id": fmt.Sprint("a", author), "name": "Generated User"})
+func fillWorld(s *harness.Server) {
+	var operations []harness.Op
+	for n := range posts {
+		operations = append(operations, newPost(s, n, feed.Time(n)*10*feed.Second))
 	}
-	for i := range authors * postsEach {
-		post := newPost(random, fmt.Sprint("p", i))
-		post["publishedAt"] = time.Now().Unix() - int64(10*i)
-		operations = append(operations, post)
-	}
-	for viewer := range viewers {
-		for _, author := range random.Perm(authors)[:followsEach] {
-			operations = append(operations, object{"type": "follow", "userId": fmt.Sprint("v", viewer), "targetId": fmt.Sprint("a", author)})
+	for _, viewer := range harness.Names("v", viewers) {
+		for _, author := range rand.Perm(authors)[:followsEach] {
+			operations = append(operations, harness.Edge("follow", viewer, fmt.Sprint("a", author)))
 		}
 	}
-	for batch := range slices.Chunk(operations, 500) {
-		a.call("POST", "/api/batch", object{"operations": batch}, nil)
-	}
+	s.Write(operations...)
+	s.Settle()
 }
 
-// cpuTimes reads the microseconds used by this process and by the database's backends. Unlike the clock, they barely
-// depend on what else the machine does. It needs Linux, and Postgres on the same machine.
+// cpuTimes reads the microseconds used by this process and by the database's backends. They depend less than the
+// clock on what else the machine does. It needs Linux, and Postgres on the same machine.
 func cpuTimes(b *testing.B, database *pgx.Conn) (own, postgres float64) {
 	used := func(pid int) float64 {
 		process, err := procfs.NewProc(pid)
@@ -69,60 +60,45 @@ func cpuTimes(b *testing.B, database *pgx.Conn) (own, postgres float64) {
 // BenchmarkCosts measures what `twinfeed capacity` multiplies. Run it with -benchtime 1x.
 func BenchmarkCosts(b *testing.B) {
 	const connections, eventsPerBatch = 8, 20
-	stores := storetest.Fresh(b)
-	database, err := pgx.Connect(b.Context(), stores.Postgres)
+	// A cache this small holds a few percent of the world, as at a hundred million users.
+	s := harness.Start(b, func(s *app.Settings) { s.CacheMiB = 2 })
+	s.Unchecked = true
+	database, err := pgx.Connect(b.Context(), s.Settings.PostgresURL)
 	must(b, err)
 	defer func() { _ = database.Close(b.Context()) }()
-	measure := func(name string, via api, requests, unitsEach int, request func(i int) (method, path string, body any)) {
-		b.Run(name, func(b *testing.B) {
-			ownBefore, postgresBefore := cpuTimes(b, database)
-			var callers errgroup.Group
-			callers.SetLimit(connections)
-			for i := range requests {
-				method, path, body := request(i)
-				callers.Go(func() error {
-					got, err := via.send(method, path, body)
-					if err == nil && (got.status >= 300 || strings.Contains(string(got.body), `"rejected":[{`)) {
-						err = fmt.Errorf("%s: %d %s", path, got.status, got.body)
-					}
-					return err
-				})
-			}
-			must(b, callers.Wait())
-			own, postgres := cpuTimes(b, database)
-			b.ReportMetric((own-ownBefore)/float64(requests*unitsEach), "twinfeed-µs/each")
-			b.ReportMetric((postgres-postgresBefore)/float64(requests*unitsEach), "postgres-µs/each")
-			b.ReportMetric(0, "ns/op")
-		})
+	measure := func(name string, requests, unitsEach int, request func(i int)) {
+		ownBefore, postgresBefore := cpuTimes(b, database)
+		var callers errgroup.Group
+		callers.SetLimit(connections)
+		for i := 0; i < requests && !b.Failed(); i++ {
+			callers.Go(func() error { request(i); return nil })
+		}
+		must(b, callers.Wait())
+		own, postgres := cpuTimes(b, database)
+		b.ReportMetric((own-ownBefore)/float64(requests*unitsEach), "twinfeed-µs/"+name)
+		b.ReportMetric((postgres-postgresBefore)/float64(requests*unitsEach), "postgres-µs/"+name)
 	}
-	random := rand.New(rand.NewPCG(3, 4))
-	firstPage := func(of int) func(int) (string, string, any) {
-		return func(i int) (string, string, any) { return "GET", fmt.Sprint("/api/feed/following?viewer=v", i%of), nil }
-	}
+	names := harness.Names("v", viewers)
+	firstPage := func(viewer string) { s.Call("GET", "/api/feed/following?viewer="+viewer, harness.Backend, nil).OK() }
+	fillWorld(s)
+	measure("visit", viewers, 1, func(i int) { firstPage(names[i]) })
+	s.Close()
 
-	// A cache this small holds a few percent of the world, as at a hundred million users.
-	small, cold := start(b, stores, func(s *app.Settings) { s.CacheMiB = 2 })
-	fillWorld(cold)
-	cold.call("POST", "/api/admin/jobs/run", nil, nil)
-	measure("visit", cold, viewers, 1, firstPage(viewers))
-	small.Close()
-
-	_, warm := start(b, stores)
-	warm.call("POST", "/api/admin/jobs/run", nil, nil)
-	measure("page", warm, 30_000, 1, firstPage(20))
-	measure("event", warm, 3000, eventsPerBatch, func(i int) (string, string, any) {
-		events := make([]object, eventsPerBatch)
+	s = s.Peer(func(s *app.Settings) { s.CacheMiB = app.DefaultCacheMiB })
+	s.Settle()
+	measure("page", 30_000, 1, func(i int) { firstPage(names[i%20]) })
+	measure("event", 3000, eventsPerBatch, func(i int) {
+		events := make([]harness.Op, eventsPerBatch)
 		for n := range events {
-			events[n] = object{"id": fmt.Sprint(i, "-", n), "type": "impression", "postId": fmt.Sprint("p", random.IntN(2000)), "scene": "for-you", "position": n}
+			events[n] = harness.Event(names[i%viewers], "impression", fmt.Sprint("p", rand.IntN(2000)))
+			events[n]["id"], events[n]["scene"], events[n]["position"] = fmt.Sprint(i, "-", n), feed.ForYou, n
 		}
 		events[0]["type"], events[1]["type"] = "like", "view"
-		return "POST", fmt.Sprint("/api/events?viewer=v", i%viewers), object{"events": events}
+		s.Report(events...)
 	})
-	warm.call("POST", "/api/admin/jobs/run", nil, nil)
-	measure("build", warm, viewers, 1, func(i int) (string, string, any) {
-		return "POST", "/api/admin/rebuild", object{"viewer": fmt.Sprint("v", i), "scene": "for-you"}
-	})
-	measure("post", warm, 3000, 1, func(i int) (string, string, any) {
-		return "POST", "/api/batch", object{"operations": []object{newPost(random, fmt.Sprint("new", i))}}
+	s.Settle()
+	measure("build", viewers, 1, func(i int) { s.Rebuild(names[i], feed.ForYou) })
+	measure("post", 3000, 1, func(i int) {
+		operate(s, "POST", "/api/batch", harness.Op{"operations": []harness.Op{newPost(s, posts+i, 0)}})
 	})
 }

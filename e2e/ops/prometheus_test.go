@@ -17,10 +17,29 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"twinfeed/devstores/storetest"
+	"twinfeed/e2e/harness"
+	"twinfeed/feed"
 )
 
 const rulesPath = "../../deploy/prometheus/alerts.yml"
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// program finds a program of Prometheus's. Only outside CI may it be missing.
+func program(t *testing.T, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skipf("%s is not on PATH; Debian's prometheus package has it", name)
+	}
+	must(t, err)
+	return path
+}
 
 func read(t *testing.T, path string) string {
 	text, err := os.ReadFile(path)
@@ -60,8 +79,23 @@ func TestEachAlertHasATestAndARunbookEntry(t *testing.T) {
 	}
 }
 
+type prometheusAPI struct {
+	t   *testing.T
+	url string
+}
+
+func (p prometheusAPI) get(path string, into any) {
+	response, err := http.Get(p.url + "/api/v1/" + path)
+	must(p.t, err)
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		p.t.Fatalf("%s: %s", path, response.Status)
+	}
+	must(p.t, json.UnmarshalRead(response.Body, into))
+}
+
 // startPrometheus runs one that scrapes the target ten times a second.
-func startPrometheus(t *testing.T, binary, target string) api {
+func startPrometheus(t *testing.T, binary, target string) prometheusAPI {
 	dir := t.TempDir()
 	config := fmt.Sprintf("{global: {scrape_interval: 100ms}, scrape_configs: [{job_name: twinfeed, static_configs: [{targets: [%q]}]}]}", target)
 	must(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
@@ -76,15 +110,15 @@ func startPrometheus(t *testing.T, binary, target string) api {
 		said.WriteString(lines.Text() + "\n")
 		address := matches(`"Listening on".* address=(\S+)`, said.String())
 		if len(address) > 0 && strings.Contains(said.String(), "Server is ready") {
-			return api{TB: t, url: "http://" + address[0]}
+			return prometheusAPI{t, "http://" + address[0]}
 		}
 	}
 	t.Fatalf("Prometheus did not start:\n%s", &said)
-	return api{}
+	return prometheusAPI{}
 }
 
 // answers reports whether a query gives at least one number.
-func (a api) answers(query string) bool {
+func (p prometheusAPI) answers(query string) bool {
 	var result struct {
 		Data struct {
 			Result []struct {
@@ -92,7 +126,7 @@ func (a api) answers(query string) bool {
 			} `json:"result"`
 		} `json:"data"`
 	}
-	a.call("GET", "/api/v1/query?query="+url.QueryEscape(query), nil, &result)
+	p.get("query?query="+url.QueryEscape(query), &result)
 	for _, series := range result.Data.Result {
 		if series.Value[1] != "NaN" {
 			return true
@@ -102,33 +136,30 @@ func (a api) answers(query string) bool {
 }
 
 // useEverything makes each metric move.
-func useEverything(a api, round int) {
+func useEverything(s *harness.Server, round int, post string) {
 	viewer := fmt.Sprint("user", round)
-	a.call("PUT", "/api/users/bo/mutes/author1", "{}", nil)
-	for _, scene := range []string{"following", "for-you", "hot", "latest"} {
-		first := a.page(scene, "bo", "&limit=5")
-		a.page(scene, "bo", "&limit=5&cursor="+first.NextCursor)
+	s.Write(harness.Edge("follow", "bo", "author0"), harness.Edge("follow", "bo", "author1"), harness.Edge("mute", "bo", "author1"))
+	for _, scene := range feed.Feeds {
+		s.Page("bo", scene, "limit", "3", "cursor", s.Page("bo", scene, "limit", "3").NextCursor)
 	}
 	for _, kind := range []string{"like", "impression", "impression"} {
-		a.call("POST", "/api/events?viewer="+viewer, object{"events": []object{{"type": kind, "postId": "p2"}}}, nil)
-		a.page("for-you", viewer, "")
+		s.Report(harness.Event(viewer, kind, post))
+		s.Page(viewer, feed.ForYou)
 	}
-	a.call("POST", "/api/admin/rebuild", object{"viewer": viewer, "scene": "for-you"}, nil)
-	a.call("POST", "/api/client-reports", `{"refreshes":[{"scene":"following","outcome":"new","spinnerMs":120}]}`, nil)
-	if round%4 == 0 {
-		a.call("POST", "/api/admin/jobs/run", nil, nil)
-	}
+	s.Rebuild(viewer, feed.ForYou)
+	operate(s, "POST", "/api/client-reports", `{"refreshes":[{"scene":"following","outcome":"new","spinnerMs":120}]}`)
+	s.Settle()
 }
 
 func TestDashboardAndAlertsQueryWhatIsScraped(t *testing.T) {
 	t.Parallel()
 	binary := program(t, "prometheus")
-	server, twinfeed := start(t, storetest.Fresh(t))
+	server := harness.Start(t)
 	prometheus := startPrometheus(t, binary, strings.TrimPrefix(server.OpsURL, "http://"))
-	twinfeed.publish(60, func(i int) object { return object{"tags": []string{fmt.Sprint("tag", i%4)}} })
+	posts := server.Posts("p", 60, harness.Names("author", 10), "tags", []string{"travel"})
 	broken := httptest.NewServer(http.NotFoundHandler())
 	defer broken.Close()
-	twinfeed.call("PATCH", configPath, object{"ranking": object{"external": object{"url": broken.URL}}}, nil)
+	server.Configure("ranking", "external", harness.Op{"url": broken.URL})
 
 	var dashboard struct {
 		Panels []struct {
@@ -155,7 +186,7 @@ func TestDashboardAndAlertsQueryWhatIsScraped(t *testing.T) {
 			t.Fatalf("these queries give nothing:\n%s", strings.Join(silent, "\n"))
 		}
 		if prometheus.answers("up") {
-			useEverything(twinfeed, round)
+			useEverything(server, round, posts[0])
 			silent = slices.DeleteFunc(silent, prometheus.answers)
 		}
 	}
@@ -163,7 +194,7 @@ func TestDashboardAndAlertsQueryWhatIsScraped(t *testing.T) {
 	var names struct {
 		Data map[string]any `json:"data"`
 	}
-	prometheus.call("GET", "/api/v1/metadata", nil, &names)
+	prometheus.get("metadata", &names)
 	reference := read(t, "../../docs/monitoring.md")
 	for name := range names.Data {
 		if short, ours := strings.CutPrefix(name, "twinfeed_"); ours && !strings.Contains(reference, "`"+short+"`") {

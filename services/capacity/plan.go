@@ -12,8 +12,8 @@ type cost struct{ twinfeed, postgres float64 }
 // Measured by BenchmarkCosts in e2e/ops; docs/scaling.md has the method.
 var (
 	pageCost  = cost{twinfeed: 160, postgres: 23}
-	visitCost = cost{twinfeed: 1500, postgres: 1500}
-	buildCost = cost{twinfeed: 2000, postgres: 930}
+	visitCost = cost{twinfeed: 1500, postgres: 2100}
+	buildCost = cost{twinfeed: 2000, postgres: 950}
 	eventCost = cost{twinfeed: 20, postgres: 17}
 	postCost  = cost{twinfeed: 190, postgres: 110}
 )
