@@ -57,7 +57,9 @@ export class Card {
   update(entry) {
     const {viewer, post: {author, counts}} = this.#entry = entry;
     const {user, followed, reposts} = this.#session;
-    this.#follow.hidden = !followed || followed.has(author.id) || author.id === user.id;
+    const noFollowButton = !followed || followed.has(author.id) || author.id === user.id;
+    if (noFollowButton && document.activeElement === this.#follow) this.element.focus({preventScroll: true});
+    this.#follow.hidden = noFollowButton;
     showCount(this.#actions.reply, 'Reply', counts.comments);
     showCount(this.#actions.repost, 'Repost', counts.shares, reposts.has(entry.postId));
     showCount(this.#actions.like, 'Like', counts.likes, viewer.liked);

@@ -26,7 +26,8 @@ export function compose(session, {replyTo, quoteOf} = {}) {
     if (!fields.text.trim()) throw new Error('Write something first.');
     await publish(id, {...fields, authorId: session.user.id, replyTo: replyTo?.id, quoteOf: quoteOf?.id});
     panel.close();
-    session.reloadFollowing();
+    // Someone who replies is in the middle of reading, and keeps their place.
+    if (!replyTo) session.reloadFollowing();
     toast('Posted.');
   };
   const panel = dialog(replyTo ? 'Reply' : 'New post', form({class: 'stack compose'}, send,

@@ -9,7 +9,7 @@ import {blankFor, DEGRADED, MANY_HIDDEN, NOTICES, outage, SCENES} from './wordin
 
 const MOST_COUNTED = 100;
 /** @type {[string, Record<string, string> | undefined][]} */
-const WAYS_TO_FOLLOW = [['Newest', undefined], ['Where I left off', {from: 'marker'}], ['Best since', {from: 'marker', order: 'top'}]];
+const WAYS_TO_FOLLOW = [['Newest', undefined], ['Where I left off', {from: 'marker'}], ['Catch up', {from: 'marker', order: 'top'}]];
 
 /** One feed on screen: its heading, refresh button, pill, cards and whatever stands in for them. */
 export class FeedView {
@@ -47,14 +47,20 @@ export class FeedView {
     session.feeds.add(this.feed);
     const back = (query.tag || query.author) &&
       h('button', {'class': 'icon-button', 'aria-label': 'Back', 'onclick': () => history.back()}, icon('back'));
-    this.element = h('section', {'class': 'feed', 'data-scene': scene},
+    this.element = h('section', {},
       h('header', {class: 'feed-head'}, back, this.#title, this.#refreshButton, this.#pill),
       scene === 'following' && h('nav', {'class': 'ways row', 'aria-label': 'Order'}, WAYS_TO_FOLLOW.map(([label, params]) => {
         const current = params?.from === query.from && params?.order === query.order;
         return h('a', {'class': 'chip', 'href': routeTo(scene, params), 'aria-current': current}, label);
       })),
       this.#notices, this.#newer, this.#list.element, this.#end);
-    this.feed.subscribe(() => this.#render());
+    let before = this.feed.state;
+    this.feed.subscribe((state) => {
+      this.#render();
+      const replaced = before.loading && !state.loading && !state.refreshing && !state.failure;
+      if (replaced) this.#startAtTop();
+      before = state;
+    });
   }
 
   /** @param {HTMLElement} parent */
@@ -86,7 +92,7 @@ export class FeedView {
     }
     const readUpTo = this.saveMarker();
     const outcome = await this.feed.refresh();
-    if (outcome === 'superseded' || !this.element.isConnected) return;
+    if (outcome === 'superseded') return;
     const {failure, loaded} = this.feed.state;
     if (failure) {
       if (loaded) toast(`Couldn’t refresh. ${outage(failure.error)}`, {label: 'Try again', run: () => this.refresh()});
@@ -94,9 +100,7 @@ export class FeedView {
     }
     if (outcome === 'unchanged') toast('You’re up to date.');
     else this.#markedId = readUpTo ?? this.#markedId;
-    this.#scrollsByItself = true;
-    this.#render();
-    scrollTo(0, 0);
+    this.#startAtTop();
   }
 
   /** Called on leaving, not while reading, so that "Where I left off" still means the last visit. */
@@ -105,6 +109,13 @@ export class FeedView {
     // A marker that is not saved only leaves the line where it was.
     if (id) this.#session.client.setMarker(id).catch(() => {});
     return id;
+  }
+
+  #startAtTop() {
+    this.#scrollsByItself = true;
+    this.#scrollY = 0;
+    this.#render();
+    if (this.element.isConnected) scrollTo(0, 0);
   }
 
   async #load() {

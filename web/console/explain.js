@@ -50,6 +50,7 @@ export function showExplanation(api, query) {
 function describe({shown, rule = '', shownAs, position, score, sources, variant, ranking = {}}) {
   const place = position ? `At position ${position} of a scroll started now.` : 'Further down than was searched.';
   const {terms = [], ...details} = ranking;
+  if (details.outcome !== 'CUT_BY_QUOTA') delete details.cutBy;
   const facts = Object.entries({...details, score: score || undefined, reasons: sources, shownAs, variant})
     .filter(([, value]) => value !== undefined && String(value) !== '');
   const largest = Math.max(...terms.map((term) => Math.abs(term.contribution)));

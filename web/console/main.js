@@ -95,7 +95,8 @@ function navigate() {
     h('a', {'class': 'nav-link', 'href': routeTo(key), 'aria-current': one === current}, icon(one.icon), one.title)));
   const heading = h('h1', {tabindex: -1}, current.title);
   fill(main, heading, current.screen(api, params, visit.signal));
-  heading.focus();
+  heading.focus({preventScroll: true});
+  scrollTo(0, 0);
 }
 
 fill(root, layout);

@@ -39,7 +39,9 @@ export function overview(api, {range = '1h'}, leaving) {
   const figures = region(async () => {
     /** @type {{health: Health, summary: Point, points: Point[]}} */
     const {health, summary, points} = await api.request('GET', '/api/admin/stats', {query: {range}});
-    return [healthBanner(health), tiles(summary, health), charts(points), sceneTable(summary), instanceTable(health.instances)];
+    // Until an instance saves into the last step, it would draw traffic falling to nothing.
+    const saved = points.at(-1)?.requestsPerSecond ? points : points.slice(0, -1);
+    return [healthBanner(health), tiles(summary, health), charts(saved), sceneTable(summary), instanceTable(health.instances)];
   });
   const timer = setInterval(() => document.hidden || figures.reload(), RELOAD_MS);
   leaving.addEventListener('abort', () => clearInterval(timer));

@@ -38,7 +38,7 @@ export function table(headings, rows, whenEmpty = 'None.') {
   if (rows.length === 0) return h('p', {class: 'soft'}, whenEmpty);
   return h('div', {class: 'table'}, h('table', {},
     h('thead', {}, h('tr', {}, headings.map((heading) => h('th', {scope: 'col'}, heading)))),
-    h('tbody', {}, rows.map((cells) => h('tr', {}, cells.map((cell) => h('td', {}, cell)))))));
+    h('tbody', {}, rows.map((cells) => h('tr', {}, cells.map((cell, i) => h('td', {'data-heading': headings[i]}, cell)))))));
 }
 
 /**
