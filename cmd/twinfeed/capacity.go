@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/alecthomas/kong"
@@ -14,13 +15,14 @@ import (
 
 type capacityCommand struct {
 	app.Database `embed:""`
+	FlagsOnly    bool            `env:"-" help:"Do not look at the deployment."`
 	Inputs       capacity.Inputs `embed:""`
 }
 
 // Run takes each input from its flag, else from the deployment if there is one, else from its default.
 func (c *capacityCommand) Run(ctx context.Context, parsed *kong.Context) error {
 	inputs := capacity.NewInputs()
-	if c.PostgresURL != "" {
+	if c.PostgresURL != "" && !c.FlagsOnly {
 		// Not Database.Open: an estimate must not migrate what it looks at.
 		store, err := control.Open(c.PostgresURL, feed.Now)
 		if err != nil {
@@ -28,7 +30,7 @@ func (c *capacityCommand) Run(ctx context.Context, parsed *kong.Context) error {
 		}
 		defer store.Close()
 		if err := inputs.Measure(ctx, store); err != nil {
-			return err
+			return fmt.Errorf("measure the deployment (--flags-only does without): %w", err)
 		}
 	}
 	for _, step := range parsed.Path {

@@ -26,7 +26,7 @@ const (
 // TestStorageCosts holds the default bytes against Postgres.
 type Inputs struct {
 	Users         float64 `name:"users" env:"-" default:"1000000" min:"1" max:"1e11" help:"Registered users."`
-	ActiveShare   float64 `name:"active-share" env:"-" default:"0.2" min:"1e-9" max:"1" help:"Share of the users who come on a given day."`
+	ActiveShare   float64 `name:"active-share" env:"-" default:"0.2" min:"0.000001" max:"1" help:"Share of the users who come on a given day."`
 	Follows       float64 `name:"follows" env:"-" default:"200" min:"0" max:"1e6" help:"Follows per user."`
 	TopFollowers  float64 `name:"top-followers" env:"-" default:"100000" min:"0" max:"1e11" help:"Followers of the most followed user."`
 	PostsPerDay   float64 `name:"posts-per-day" env:"-" default:"0.5" min:"0" max:"1e9" help:"Posts per active user and day."`
@@ -87,7 +87,7 @@ func (in *Inputs) Set(name string, value float64) error {
 			continue
 		}
 		if math.IsNaN(value) || value < input.Min || value > input.Max {
-			return feed.Invalid("--"+name, "must be from %g to %g", input.Min, input.Max)
+			return feed.Invalid("--"+name, "must be from %s to %s", number(input.Min), number(input.Max))
 		}
 		*input.Value, in.sources[input.Value] = value, Given
 		return nil
