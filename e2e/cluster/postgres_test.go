@@ -126,6 +126,7 @@ pool_mode = transaction
 default_pool_size = 8
 max_client_conn = 300
 server_round_robin = 1
+server_login_retry = 1
 auth_type = scram-sha-256
 auth_file = %s
 client_tls_sslmode = require
