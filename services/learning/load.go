@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,7 +18,9 @@ const (
 	postBytes, actionBytes = 320, 56
 	// A load aims to fill this much of a model, posts at most the second share, and is redone smaller above the third.
 	loadFill, postFill, mostFill = 0.6, 0.4, 0.75
-	leastDensity                 = 0.01
+	densityStep, leastDensity    = 0.7, 0.01
+	// passTimeout frees the spare model's place from a connection that went silent.
+	passTimeout = 15 * time.Minute
 )
 
 // Reload replaces the model, and returns once it holds all that Postgres held at the call, and the stored weights.
@@ -52,7 +55,7 @@ func (s *Service) load(ctx context.Context) (*generation, error) {
 		return nil, err
 	}
 	g := &generation{}
-	err := s.withWindow(ctx, func(w ranking.Window) (err error) {
+	err := s.withWindow(ctx, func(ctx context.Context, w ranking.Window) (err error) {
 		if g.since, err = s.store.ServerTime(ctx); err != nil {
 			return err
 		}
@@ -64,12 +67,17 @@ func (s *Service) load(ctx context.Context) (*generation, error) {
 		}
 		return err
 	})
+	if err == nil && float64(g.model.Bytes()) < loadFill*densityStep*float64(s.modelBytes) {
+		s.density = min(1, s.density/densityStep)
+	}
 	return g, err
 }
 
 // withWindow runs use on the newest history that should fit in a model, and on less for as long as it does not.
-func (s *Service) withWindow(ctx context.Context, use func(ranking.Window) error) error {
-	for ; ; s.density *= 0.6 {
+func (s *Service) withWindow(ctx context.Context, use func(context.Context, ranking.Window) error) error {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	for ; ; s.density *= densityStep {
 		budget := s.density * float64(s.modelBytes)
 		posts, err := s.store.NewestPosts(ctx, int(postFill*budget/postBytes))
 		if err != nil {
@@ -79,7 +87,7 @@ func (s *Service) withWindow(ctx context.Context, use func(ranking.Window) error
 		if err != nil {
 			return err
 		}
-		err = use(ranking.Window{History: s.store, PostsAfter: posts.After, ActionsAfter: actions.After, Bytes: s.modelBytes})
+		err = use(ctx, ranking.Window{History: s.store, PostsAfter: posts.After, ActionsAfter: actions.After, Bytes: s.modelBytes})
 		if !errors.Is(err, ranking.ErrWindowTooLarge) || s.density < leastDensity {
 			return err
 		}

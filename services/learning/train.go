@@ -19,7 +19,7 @@ func (s *Service) Train(ctx context.Context) error {
 		return err
 	}
 	var run ranking.Training
-	err = s.study(ctx, func(w ranking.Window) (err error) {
+	err = s.study(ctx, func(ctx context.Context, w ranking.Window) (err error) {
 		run, err = ranking.Train(ctx, w, cfg, *s.learned.Load(), s.clock())
 		return err
 	})
@@ -44,14 +44,14 @@ func (s *Service) Train(ctx context.Context) error {
 
 // Evaluate replays the stored history through the pipeline under a config, beside simple baselines. It stores nothing.
 func (s *Service) Evaluate(ctx context.Context, cfg *ranking.Config) (report ranking.Report, err error) {
-	err = s.study(ctx, func(w ranking.Window) (err error) {
+	err = s.study(ctx, func(ctx context.Context, w ranking.Window) (err error) {
 		report, err = ranking.Evaluate(ctx, w, cfg, s.clock())
 		return err
 	})
 	return report, err
 }
 
-func (s *Service) study(ctx context.Context, use func(ranking.Window) error) error {
+func (s *Service) study(ctx context.Context, use func(context.Context, ranking.Window) error) error {
 	if err := s.spare.Acquire(ctx, 1); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package ranking
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -11,7 +12,6 @@ const (
 	placedByStreak  = "STREAK"
 	placedByChoice  = "CHOSEN_INTEREST"
 	placedToExplore = "EXPLORATION"
-	placedLast      = "SHOW_LESS"
 )
 
 // floor keeps a least share of every prefix of the pool for some candidates.
@@ -33,17 +33,36 @@ type ceiling struct {
 	given int
 }
 
+// ceilingSet has a bit for each of a build's ceilings.
+type ceilingSet = uint16
+
+const maxCeilings = 16
+
 // arrange fills the pool by score, within floors and ceilings. They, not the weights, keep the promises about taste,
 // since training may rightly find that tags predict little for most viewers.
 func (b *build) arrange(size int) []*candidate {
 	floors, ceilings := b.floors(), b.ceilings()
+	for _, c := range b.order {
+		c.under = 0
+		for i := range ceilings {
+			if b.isOn(c, ceilings[i].topic) {
+				c.under |= 1 << i
+			}
+		}
+	}
 	pool := make([]*candidate, 0, min(size, len(b.order)))
-	rest := b.order
-	for len(pool) < cap(pool) {
+	for rest := b.order; len(pool) < cap(pool); {
 		for rest[0].placed {
 			rest = rest[1:]
 		}
-		c := b.pick(rest, floors, ceilings, float64(len(pool)+1))
+		places := float64(len(pool) + 1)
+		var reached ceilingSet
+		for i, limit := range ceilings {
+			if float64(limit.given+1) > limit.share*places {
+				reached |= 1 << i
+			}
+		}
+		c := pick(rest, floors, reached, places)
 		c.placed, pool = true, append(pool, c)
 		for i := range floors {
 			if floors[i].holds(c) {
@@ -51,40 +70,34 @@ func (b *build) arrange(size int) []*candidate {
 			}
 		}
 		for i := range ceilings {
-			if b.isOn(c, ceilings[i].topic) {
-				ceilings[i].given++
-			}
+			ceilings[i].given += int(c.under >> i & 1)
 		}
 	}
 	return pool
 }
 
-func (b *build) pick(rest []*candidate, floors []floor, ceilings []ceiling, places float64) *candidate {
-	open := func(c *candidate) bool {
-		return !c.placed && !slices.ContainsFunc(ceilings, func(limit ceiling) bool {
-			return float64(limit.given+1) > limit.share*places && b.isOn(c, limit.topic)
-		})
-	}
-	best := slices.IndexFunc(rest, open)
-	if best < 0 {
-		rest[0].placement = placedLast
-		return rest[0]
+// pick chooses among the candidates that break the fewest ceilings. That may not be none: every post can share a category.
+func pick(rest []*candidate, floors []floor, reached ceilingSet, places float64) (best *candidate) {
+	breaks := func(c *candidate) int { return bits.OnesCount16(c.under & reached) }
+	for _, c := range rest {
+		if !c.placed && (best == nil || breaks(c) < breaks(best)) {
+			if best = c; breaks(c) == 0 {
+				break
+			}
+		}
 	}
 	for i := range floors {
 		f := &floors[i]
-		if float64(f.given+1) > f.share*places+f.head {
-			continue
-		}
-		for ; len(f.queue) > 0; f.queue = f.queue[1:] {
-			if c := f.queue[0]; f.holds(c) && open(c) {
-				if c != rest[best] {
+		for ; len(f.queue) > 0 && float64(f.given+1) <= f.share*places+f.head; f.queue = f.queue[1:] {
+			if c := f.queue[0]; !c.placed && f.holds(c) && breaks(c) <= breaks(best) {
+				if c != best {
 					c.placement = f.placement
 				}
 				return c
 			}
 		}
 	}
-	return rest[best]
+	return best
 }
 
 func (b *build) isOn(c *candidate, topic ref) bool {
@@ -97,9 +110,9 @@ func (b *build) onStreak(l *leaning) bool {
 
 const maxStreaks = 3
 
-// streaks lists the labels that are on a streak, the most recent first.
+// streaks lists the labels that are on a streak, the most recent first, and of those the rarest.
 func (b *build) streaks() []scored {
-	return b.taste.topics.best(maxStreaks, func(l *leaning) float64 { return flag(b.onStreak(l)) / float64(1+l.streakSpan) })
+	return b.taste.topics.best(maxStreaks, func(l *leaning) float64 { return flag(b.onStreak(l)) / (2 + float64(l.streakSpan) - l.affinity) })
 }
 
 func (b *build) floors() []floor {
@@ -136,8 +149,7 @@ func (b *build) drawn() (drawn []*candidate) {
 }
 
 func (b *build) ceilings() (ceilings []ceiling) {
-	const most = 16
-	for _, less := range b.taste.topics.best(most, func(l *leaning) float64 {
+	for _, less := range b.taste.topics.best(maxCeilings, func(l *leaning) float64 {
 		return flag((l.kind.isLabel() || l.kind == authorTopic) && !b.onStreak(l)) * float64(l.showLess)
 	}) {
 		if !slices.Contains(b.required, less.row) {

@@ -47,6 +47,7 @@ type candidate struct {
 	placement string
 	// draw is how far into its quota an exploring source was when it found the post.
 	draw              float32
+	under             ceilingSet
 	placed, unwelcome bool
 	features          vector
 }

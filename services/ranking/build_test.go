@@ -63,9 +63,13 @@ func TestTastePromisesHoldWhateverTheWeights(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := fourTags()
+			for _, p := range w.posts {
+				p.Labels = append(p.Labels, "everywhere")
+			}
 			for _, fan := range numbered("fan", 0, 20) {
 				w.act(fan, feed.Like, feed.Minute, numbered("cars", 0, 40)...)
 			}
+			w.act("bo", feed.Like, 55*feed.Minute, numbered("cats", 60, 90)...)
 			w.act("bo", feed.Like, 50*feed.Minute, numbered("code", 60, 90)...)
 			w.act("bo", feed.Like, 2*feed.Second, numbered("cats", 100, 108)...)
 			liked := onFirstPage(w.model(t).Rank(request("bo"), learned), "cats")
