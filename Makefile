@@ -2,7 +2,7 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo un
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 PACKAGES  ?= ./...
 GOLANGCI_LINT ?= golangci-lint
-BUILD      = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+RELEASE    = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 SHA256     = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: run build test test-cluster lint bench soak dist clean
@@ -12,7 +12,7 @@ run: build
 	bin/twinfeed dev $(ARGS)
 
 build:
-	$(BUILD) -o bin/twinfeed ./cmd/twinfeed
+	go build -o bin/twinfeed ./cmd/twinfeed
 
 test:
 	@(command -v chromium || command -v chromium-browser || command -v google-chrome) >/dev/null || echo "SKIPPED: the browser tests, since Chromium is not on PATH"
@@ -41,7 +41,7 @@ dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		name=twinfeed-$(VERSION)-$$platform; \
-		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o dist/$$name/twinfeed ./cmd/twinfeed; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(RELEASE) -o dist/$$name/twinfeed ./cmd/twinfeed; \
 		cp -R LICENSE README.md docs dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
