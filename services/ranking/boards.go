@@ -14,10 +14,16 @@ const (
 	lastingPulse    = len(pulseHalfLives) - 1
 )
 
+// The boards that follow those of the pulses.
+const (
+	hotBoard = len(pulseHalfLives) + iota
+	allTimeBoard
+	boardCount
+)
+
 // Boards are the lists that take a pass over all posts to draw up.
 type Boards struct {
-	// trending has a list for each pulse, and one for the Hot formula.
-	trending [len(pulseHalfLives) + 1][]scored
+	trending [boardCount][]scored
 	lasting  map[ref][]ref
 	// topHot is the highest Hot score.
 	topHot float64
@@ -27,7 +33,7 @@ type Boards struct {
 // DrawBoards only reads the model, so builds can go on meanwhile.
 func (m *Model) DrawBoards(now feed.Time) Boards {
 	var b Boards
-	var tops [len(b.trending)]leaders
+	var tops [boardCount]leaders
 	for k := range tops {
 		tops[k].size = boardSize
 	}
@@ -43,13 +49,14 @@ func (m *Model) DrawBoards(now feed.Time) Boards {
 			}
 		}
 		tops[lastingPulse].offer(i, p.lasting(now))
-		tops[len(pulseHalfLives)].offer(i, p.hot(now))
+		tops[hotBoard].offer(i, p.hot(now))
+		tops[allTimeBoard].offer(i, float64(p.engagers)+p.earlierEngagers())
 	}
 	for k := range tops {
 		b.trending[k] = tops[k].sorted()
 		b.bytes += int64(cap(b.trending[k])) * 16
 	}
-	if hottest := b.trending[len(pulseHalfLives)]; len(hottest) > 0 {
+	if hottest := b.trending[hotBoard]; len(hottest) > 0 {
 		b.topHot = hottest[0].score
 	}
 	b.fileByTopic(m)

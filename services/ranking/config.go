@@ -85,7 +85,7 @@ type ExplorationConfig struct {
 // TrainingConfig steers the learning of weights.
 type TrainingConfig struct {
 	Enabled     bool    `json:"enabled" doc:"Whether to learn. Weights that are already live stay."`
-	WindowDays  float64 `json:"windowDays" doc:"How far back the moments that are learned from may lie." min:"0.01" max:"3650"`
+	WindowDays  float64 `json:"windowDays" doc:"How far back the moments that are learned from lie. They go further if that holds under 20,000 actions." min:"0.01" max:"3650"`
 	HorizonDays float64 `json:"horizonDays" doc:"How long after a moment an engagement counts as predicted. Short histories use less." min:"0.001" max:"90"`
 	MinHeldOut  int     `json:"minHeldOut" doc:"The fewest held-out cases on which new weights may go live." min:"1" max:"1000"`
 }

@@ -17,7 +17,9 @@ const (
 	exampleBytes              = (keptRivals + sampledRivals + 4) * int64(unsafe.Sizeof(row{}))
 
 	// priorStrength draws the weights toward their defaults, about as hard as this many examples would.
-	priorStrength  = 50
+	priorStrength = 50
+	// leastSpread keeps a feature that barely varied from getting a huge weight, which would wreck a day when it does.
+	leastSpread    = 0.05
 	deliberateGain = 2
 )
 
@@ -83,7 +85,7 @@ func fit(ctx context.Context, examples []example, cfg *Config) (Learned, error) 
 	o := objective{examples: examples, prior: cfg.weights(nil), spread: spreads(examples)}
 	for k := range features {
 		if _, pinned := cfg.Pinned[features[k].name]; !pinned && !features[k].fixed && o.spread[k] > 1e-6 {
-			o.free = append(o.free, k)
+			o.free, o.spread[k] = append(o.free, k), max(o.spread[k], leastSpread)
 		}
 	}
 	learned := Learned{}

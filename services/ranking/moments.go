@@ -52,6 +52,9 @@ func pickMoments(ctx context.Context, w Window, cfg *TrainingConfig, now feed.Ti
 	}
 	last := times[len(times)-1]
 	first, _ := slices.BinarySearch(times, last-days(cfg.WindowDays))
+	// A quiet deployment needs a longer window to have enough to learn from.
+	const leastActions = 20_000
+	first = min(first, len(times)-leastActions/stride)
 	times = times[max(first, len(times)/5):]
 	horizon := min(days(cfg.HorizonDays), (last-times[0])/8)
 	end, _ := slices.BinarySearch(times, last-horizon/2)

@@ -148,7 +148,7 @@ func trending(r *recall) {
 	if len(r.required) > 0 {
 		r.take(slices.Values(m.boards.lasting[r.required[0]]), r.quota/2, none)
 	}
-	lists := len(m.boards.trending) + 1
+	const lists = boardCount + 1
 	for _, board := range m.boards.trending {
 		r.take(rows(board), r.share(1, lists), none)
 	}
