@@ -2,6 +2,8 @@ package browser_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 
@@ -98,6 +100,31 @@ func TestMarkerFromAnotherDeviceLeadsUpToTheTop(t *testing.T) {
 	if got := value[[]string](page, "cards()"); !slices.Equal(got, want) {
 		t.Errorf("cards = %v, want %v", got, want)
 	}
+}
+
+func TestLeavingThePageSendsEventsAndSavesThePlace(t *testing.T) {
+	s := newSite(t)
+	s.backlog("ann", 3)
+	page := open(t, s.url)
+	s.nextReport(func(r report) bool { return r.Type == "impression" })
+	page.do(chromedp.Navigate("about:blank"))
+	s.nextReport(func(r report) bool { return r.Type == "view" })
+
+	s.write(post("since", "ann", "While you were away"))
+	s.call("POST", "/api/admin/rebuild", object{"viewer": "bo", "scene": "following"})
+	open(t, s.url).until(`$('.you-were-here + .card')?.dataset.id === 'ann-0'`)
+}
+
+func TestAnotherSiteCannotSignIn(t *testing.T) {
+	s := newSite(t)
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+	}))
+	t.Cleanup(other.Close)
+	page := open(t, other.URL)
+	page.run(fmt.Sprintf(`document.body.innerHTML = '<form method="post" action="%s/demo/users/bo/token">';
+		$('form').submit()`, s.url))
+	page.reads("body", "Only the demo's own page")
 }
 
 func TestImpressionsAreOnlyForCardsInView(t *testing.T) {

@@ -1,14 +1,4 @@
-import {h} from '../shared/dom.js';
-import {code} from './widgets.js';
-
 /** @typedef {{path: string, from: unknown, to: unknown}} Change */
-
-/** @param {Change[]} changes */
-export function changeList(changes) {
-  if (changes.length === 0) return h('p', {class: 'soft'}, 'No setting differs.');
-  return h('ul', {class: 'prose changes'}, changes.map(({path, from, to}) =>
-    h('li', {}, path, ' ', h('del', {}, code(from)), ' → ', h('ins', {}, code(to)))));
-}
 
 /**
  * The JSON merge patch that makes the changes.

@@ -3,10 +3,10 @@
 import {fill, form, h, messageOf} from '../shared/dom.js';
 import {fullTime} from '../shared/format.js';
 import {dialog, toast} from '../shared/overlays.js';
-import {changeList, patchFor, undoing} from './changes.js';
+import {patchFor, undoing} from './changes.js';
 import {itemExcerpt} from './posts.js';
 import {settingsEditor} from './settings.js';
-import {actionButton, badge, confirmButton, field, region, SCENE_NAMES, sceneField, section, table} from './widgets.js';
+import {actionButton, badge, code, confirmButton, field, region, SCENE_NAMES, sceneField, section, table} from './widgets.js';
 
 /** @typedef {{version: number, at: string, actor: string, note: string, changes: Change[]}} Revision */
 /** @typedef {(method: string, path: string, body: unknown, note?: string) => Promise<void>} Revise */
@@ -67,8 +67,8 @@ async function preview(api, body) {
    * @param {Page} page
    * @param {(item: Item, index: number) => import('../shared/dom.js').Child} note
    */
-  const column = (title, {items}, note) => h('div', {class: 'stack'},
-    table(['#', title, ''], items.map((item, index) => [index + 1, itemExcerpt(item), note(item, index)]), `${title}: no posts.`));
+  const column = (title, {items}, note) => h('div', {class: 'stack'}, h('h2', {}, title),
+    table(['#', 'Post', ''], items.map((item, index) => [index + 1, itemExcerpt(item), note(item, index)]), 'No posts.'));
   const placeIn = (/** @type {Page} */ page, /** @type {Item} */ item) => page.items.findIndex(({id}) => id === item.id);
   dialog('Preview', h('div', {class: 'stack'}, changeList(changes), h('div', {class: 'columns'},
     column('Now', current, (item) => placeIn(proposed, item) < 0 && badge('Leaves', 'bad')),
@@ -104,8 +104,15 @@ function historyOf(api, revise) {
       version, [fullTime(at), h('p', {class: 'soft'}, actor)], [h('p', {class: 'prose'}, note), changeList(changes)],
       rollBack(version, revisions.slice(0, index)),
     ]);
-    if (!cursor) rows.push([0, '', 'The defaults', rollBack(0, revisions)]);
-    return [table(['Version', 'When and who', 'What', ''], rows), cursor && actionButton('Older versions', () => list.reload())];
+    if (!cursor) rows.push([0, '', h('p', {class: 'prose'}, 'The defaults'), rollBack(0, revisions)]);
+    return [table(['Version', 'Saved', 'What', ''], rows), cursor && actionButton('Older versions', () => list.reload())];
   });
   return list.element;
+}
+
+/** @param {Change[]} changes */
+function changeList(changes) {
+  if (changes.length === 0) return h('p', {class: 'soft'}, 'No setting differs.');
+  return h('ul', {class: 'prose changes'}, changes.map(({path, from, to}) =>
+    h('li', {}, path, ' ', h('del', {}, code(from)), ' → ', h('ins', {}, code(to)))));
 }

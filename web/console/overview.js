@@ -5,7 +5,9 @@ import {fullTime, plural} from '../shared/format.js';
 import {icon} from '../shared/icons.js';
 import {toast} from '../shared/overlays.js';
 import {chart} from './chart.js';
-import {actionButton, badge, mebibytes, milliseconds, number, percent, region, SCENE_NAMES, seconds, section, table} from './widgets.js';
+import {
+  actionButton, badge, mebibytes, milliseconds, minutes, number, percent, region, SCENE_NAMES, seconds, section, table,
+} from './widgets.js';
 
 /**
  * @typedef {object} Point
@@ -94,11 +96,13 @@ function charts(points) {
    */
   const line = (label, scene, figure) => ({label, values: points.map((point) => point.scenes[scene][figure])});
   const byScene = (/** @type {string} */ figure) => Object.entries(SCENE_NAMES).map(([scene, name]) => line(name, scene, figure));
+  // In minutes, so that the axis has round numbers.
+  const poolAges = [line('Median', 'for-you', 'versionAgeP50Seconds'), line('p95', 'for-you', 'versionAgeP95Seconds')]
+    .map(({label, values}) => ({label, values: values.map((age) => age && age / 60)}));
   return h('div', {class: 'charts'},
     chart('Pages a second', times, byScene('pagesPerSecond'), number),
     chart('Page latency', times, [line('Median', 'all', 'latencyP50Ms'), line('p99', 'all', 'latencyP99Ms')], milliseconds),
-    chart('For You pool age', times,
-      [line('Median', 'for-you', 'versionAgeP50Seconds'), line('p95', 'for-you', 'versionAgeP95Seconds')], seconds),
+    chart('For You pool age', times, poolAges, minutes),
     chart('Empty first pages', times, byScene('emptyRate'), percent),
     chart('Fallback and filtered-out pages', times,
       [line('Fallback', 'all', 'fallbackRate'), line('High filter rate', 'all', 'highFilterRate')], percent),

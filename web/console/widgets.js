@@ -19,7 +19,8 @@ export const number = orNone(rounded.format);
 export const percent = orNone((rate) => `${number(rate * 100)}%`);
 export const milliseconds = orNone((ms) => `${number(ms)} ms`);
 export const mebibytes = orNone((bytes) => `${Math.round(bytes / 2 ** 20)} MiB`);
-export const seconds = orNone((s) => s < 120 ? `${number(s)} s` : s < 7200 ? `${number(s / 60)} min` : `${number(s / 3600)} h`);
+export const minutes = orNone((count) => `${number(count)} min`);
+export const seconds = orNone((s) => s < 120 ? `${number(s)} s` : s < 7200 ? minutes(s / 60) : `${number(s / 3600)} h`);
 
 /**
  * @param {string} title
