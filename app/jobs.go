@@ -8,6 +8,7 @@ import (
 	"twinfeed/control"
 	"twinfeed/feed"
 	"twinfeed/readmodels/versions"
+	"twinfeed/services/erasure"
 	"twinfeed/services/jobs"
 	"twinfeed/services/tuning"
 )
@@ -26,10 +27,12 @@ func (w *wiring) newJobs() *jobs.Runner {
 			return time.Duration(seconds(tuned.Config)) * time.Second, nil
 		}
 	}
+	eraser := erasure.Service{Store: w.Store, Versions: w.Versions, Seen: w.Seen, Clock: w.clock}
 	return &jobs.Runner{
 		Store: w.Store, Cache: w.Cache, Metrics: w.Metrics, Log: w.Log,
 		Queues: []jobs.Queue{
 			{Kind: control.RebuildJob, Lease: 3 * time.Second, Width: 16, Pause: time.Second, Run: w.rebuildPool},
+			{Kind: control.EraseJob, Lease: time.Minute, Width: 4, Pause: erasure.SecondPassAfter, Run: eraser.Erase},
 		},
 		Periodic: []jobs.Periodic{
 			{Name: "hot", Every: configured(func(c *tuning.Config) int { return c.Hot.IntervalSeconds }), Run: w.rebuildHot},

@@ -32,6 +32,9 @@ var reactionFields = []struct {
 	{"complete_last_ms", func(r *feed.Reaction) *int64 { return (*int64)(&r.Completes.Last) }},
 	{"share_first_ms", func(r *feed.Reaction) *int64 { return (*int64)(&r.Shares.First) }},
 	{"share_last_ms", func(r *feed.Reaction) *int64 { return (*int64)(&r.Shares.Last) }},
+	{"views", func(r *feed.Reaction) *int64 { return &r.Views.Times }},
+	{"completes", func(r *feed.Reaction) *int64 { return &r.Completes.Times }},
+	{"shares", func(r *feed.Reaction) *int64 { return &r.Shares.Times }},
 	{"comment_hour_ms", func(r *feed.Reaction) *int64 { return (*int64)(&r.CommentHour) }},
 	{"comments_in_hour", func(r *feed.Reaction) *int64 { return &r.CommentsInHour }},
 	{"comments", func(r *feed.Reaction) *int64 { return &r.Comments }},
@@ -68,7 +71,7 @@ func queueReactionReads(b *pgx.Batch, events []eventRow) []*reactionRow {
 	byKey := map[[2]string]*reactionRow{}
 	var rows []*reactionRow
 	for i, e := range events {
-		if !e.Type.Reacts() {
+		if !e.Type.Reacts() || e.Tallied {
 			continue
 		}
 		key := [2]string{e.UserID, e.PostID}
@@ -78,9 +81,14 @@ func queueReactionReads(b *pgx.Batch, events []eventRow) []*reactionRow {
 		}
 		events[i].reaction = byKey[key]
 	}
-	if len(rows) == 0 {
-		return nil
+	if len(rows) > 0 {
+		queueStoredReactions(b, rows)
 	}
+	return rows
+}
+
+// queueStoredReactions sorts distinct rows, and fills in those that exist.
+func queueStoredReactions(b *pgx.Batch, rows []*reactionRow) {
 	slices.SortFunc(rows, func(a, b *reactionRow) int {
 		return cmp.Or(strings.Compare(a.userID, b.userID), strings.Compare(a.postID, b.postID))
 	})
@@ -88,7 +96,6 @@ func queueReactionReads(b *pgx.Batch, events []eventRow) []*reactionRow {
 	var found feed.Reaction
 	queueRows(b, readReactions, reactionColumns[:2].arrays(rows), reactionScans(&found, &i),
 		func() error { rows[i].Reaction, rows[i].stored = found, found; return nil })
-	return rows
 }
 
 // queueReactionWrites stores the reactions that changed, and returns their log keys. The caller holds the users' locks.

@@ -2,6 +2,11 @@ package control
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"twinfeed/feed"
 )
@@ -11,4 +16,66 @@ func (s *Store) ImportShift(ctx context.Context, latest, proposed feed.Time) (sh
 	err = s.pool.QueryRow(ctx, `INSERT INTO import_shifts (latest_ms, shift_ms) VALUES ($1, $2)
 		ON CONFLICT (latest_ms) DO UPDATE SET shift_ms = import_shifts.shift_ms RETURNING shift_ms`, int64(latest), int64(proposed)).Scan((*int64)(&shift))
 	return shift, Unavailable(err)
+}
+
+// UserReaction is a reaction with its key.
+type UserReaction struct {
+	UserID, PostID string
+	feed.Reaction
+}
+
+// RestoreReactions merges exported reactions into the stored ones, and changes the counts to match.
+// It returns, for each, nil or the reason for refusing it.
+func (s *Store) RestoreReactions(ctx context.Context, exported []UserReaction) ([]error, error) {
+	actors := map[string]*eventActor{}
+	for _, r := range exported {
+		actors[r.UserID] = &eventActor{id: r.UserID, feedback: true}
+	}
+	if err := s.refuseActors(ctx, actors, true); err != nil {
+		return nil, err
+	}
+	refusals := make([]error, len(exported))
+	byKey := map[[2]string][]*feed.Reaction{}
+	for i, r := range exported {
+		if refusals[i] = actors[r.UserID].refusal; refusals[i] == nil {
+			key := [2]string{r.UserID, r.PostID}
+			byKey[key] = append(byKey[key], &exported[i].Reaction)
+		}
+	}
+	maps.DeleteFunc(actors, func(_ string, a *eventActor) bool { return a.refusal != nil })
+	if len(actors) == 0 {
+		return refusals, nil
+	}
+	ordered := slices.SortedFunc(maps.Values(actors), func(a, b *eventActor) int { return strings.Compare(a.id, b.id) })
+	return refusals, retryConflicts(func() error {
+		return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return mergeReactions(ctx, tx.Conn(), ordered, byKey) })
+	})
+}
+
+func mergeReactions(ctx context.Context, conn *pgx.Conn, actors []*eventActor, byKey map[[2]string][]*feed.Reaction) error {
+	rows := make([]*reactionRow, 0, len(byKey))
+	for key := range byKey {
+		rows = append(rows, &reactionRow{userID: key[0], postID: key[1]})
+	}
+	var reads pgx.Batch
+	reads.Queue(lockActors, actorColumns.arrays(actors)...)
+	queueStoredReactions(&reads, rows)
+	if err := conn.SendBatch(ctx, &reads).Close(); err != nil {
+		return err
+	}
+	var changes tallies
+	for _, row := range rows {
+		for _, exported := range byKey[[2]string{row.userID, row.postID}] {
+			row.Merge(exported)
+		}
+		row.stored.AddTo(changes.of(row.postID), -1)
+		row.AddTo(changes.of(row.postID), 1)
+	}
+	var tx transaction
+	keys := changes.queue(&tx.Batch, queueReactionWrites(&tx, rows))
+	for _, actor := range actors {
+		keys = append(keys, ActivityTopic.Key(actor.id))
+	}
+	logChanges(&tx.Batch, keys...)
+	return tx.run(ctx, conn)
 }

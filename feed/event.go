@@ -52,7 +52,9 @@ type Event struct {
 	Variant string
 	// Throttled events count in a post's public totals but not in ranking.
 	Throttled bool
-	Detail    EventDetail
+	// Tallied events come from an export, whose reactions already hold their effect.
+	Tallied bool
+	Detail  EventDetail
 }
 
 // EventDetail holds an event's rarer fields.

@@ -133,6 +133,10 @@ func (w *Write) merge(next, old *Record, now Time) error {
 	} else if w.Kind == KindPost {
 		// Markers and other people's reposts still need the deleted post's place.
 		fields["repostOf"] = stored["repostOf"]
+		// An import can bring that place with the deletion.
+		if old == nil && w.Fields["authorId"] != nil && w.Fields["publishedAt"] != nil {
+			fields = Fields{"authorId": w.Fields["authorId"], "publishedAt": w.Fields["publishedAt"], "repostOf": w.Fields["repostOf"]}
+		}
 	}
 	if w.Kind == KindPost && old != nil {
 		fields["authorId"], fields["publishedAt"] = stored["authorId"], stored["publishedAt"]

@@ -10,7 +10,7 @@ const (
 	Engaged
 	Disliked
 	Reported
-	likeThrottled
+	LikeThrottled
 )
 
 // RankedCommentsPerHour is how many of a user's comments on a post count in ranking each hour.
@@ -27,7 +27,10 @@ type Reaction struct {
 }
 
 // Counted spans the events of one type that have counted.
-type Counted struct{ First, Last Time }
+type Counted struct {
+	First, Last Time
+	Times       int64
+}
 
 // Tally is a post's totals, or a change to them.
 type Tally struct {
@@ -50,9 +53,9 @@ func (r *Reaction) Apply(e *Event, tally *Tally) {
 		change := r.toggle(Liked, &r.LikeAt, e.Type == Like, e.At)
 		tally.Likes += change
 		if change > 0 {
-			r.set(likeThrottled, e.Throttled)
+			r.set(LikeThrottled, e.Throttled)
 		}
-		if r.Flags&likeThrottled == 0 {
+		if r.Flags&LikeThrottled == 0 {
 			tally.RankedLikes += change
 		}
 	case Collect, Uncollect:
@@ -90,6 +93,7 @@ func (c *Counted) admit(at Time) int64 {
 	default:
 		return 0
 	}
+	c.Times++
 	return 1
 }
 

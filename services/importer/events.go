@@ -9,9 +9,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
+	"twinfeed/services/exporter"
 	"twinfeed/services/ingest"
 )
 
@@ -20,12 +22,15 @@ const (
 	undated = feed.Time(math.MaxInt64)
 	// maxCountedRows bounds the memory for telling identical rows apart.
 	maxCountedRows = 1 << 20
+	// exportedMember holds an exporter.EventState.
+	exportedMember = "twinfeedExport"
 )
 
 func eventKind() *kind {
 	return &kind{
-		name: "events", fields: newFields(slices.Clone(ingest.EventFields)...), required: []string{"userId", "postId", "type"},
-		dated: "at", lenient: true, load: loadEvents,
+		name: "events", fields: newFields(append(slices.Clone(ingest.EventFields), ingest.Field{Name: exportedMember, Shape: ingest.JSONShape})...),
+		required: []string{"userId", "postId", "type"},
+		dated:    "at", lenient: true, load: loadEvents,
 		aliases: map[string]string{
 			"id": "eventid", "userId": "user", "postId": "post itemid item", "type": "eventtype event action feedbacktype",
 			"at": "timestamp time createdat occurredat eventtime date datetime ts",
@@ -45,15 +50,17 @@ func loadEvents(ctx context.Context, r *fileRun) error {
 			return e, err
 		},
 		owner: func(e *feed.Event) string { return e.UserID },
-		store: func(ctx context.Context, events []feed.Event) ([]error, error) {
-			return r.Store.RecordHistory(ctx, events)
-		},
+		store: r.Store.RecordHistory,
 	})
 }
 
 func (r *fileRun) buildEvent(row *row) (feed.Event, error) {
 	var draft ingest.EventDraft
+	var exported *exporter.EventState
 	err := r.eachValue(row, func(name []byte, value jsontext.Value) error {
+		if string(name) == exportedMember {
+			return json.Unmarshal(value, &exported, json.RejectUnknownMembers(true))
+		}
 		return draft.Set(name, value)
 	})
 	if err != nil {
@@ -62,6 +69,9 @@ func (r *fileRun) buildEvent(row *row) (feed.Event, error) {
 	e, err := draft.Finish(undated)
 	if err == nil && e.UserID == "" {
 		err = feed.Invalid("userId", "is required")
+	}
+	if exported != nil {
+		e.UserID, e.Throttled, e.Tallied = storedUser(e.UserID, exported.Guest), exported.Throttled, true
 	}
 	return e, err
 }

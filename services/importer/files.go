@@ -17,10 +17,9 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// IncompleteFile marks a folder whose export has not finished.
-const IncompleteFile = "INCOMPLETE"
+	"twinfeed/services/exporter"
+)
 
 const (
 	// maxRowBytes is the most that the API takes in one request.
@@ -81,7 +80,7 @@ func (p *Plan) find(path string, o *Options) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == IncompleteFile }) {
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == exporter.IncompleteFile }) {
 		return fmt.Errorf("%s is an export that did not finish; export again", path)
 	}
 	before := len(p.files)
@@ -173,7 +172,6 @@ func (f *file) survey(ctx context.Context, names *naming) error {
 		start := bytes.TrimSpace(head)
 		switch {
 		case len(start) == 0:
-			f.note("is empty")
 			return nil
 		case otherFormats.Match(head) || bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
 			return errors.New("is not UTF-8 text; save a workbook as CSV, unpack an archive, or add --encoding utf-16le for UTF-16 without a byte-order mark")
@@ -188,9 +186,6 @@ func (f *file) survey(ctx context.Context, names *naming) error {
 }
 
 func (f *file) eachRow(ctx context.Context, progress io.Writer, visit func(*row) error) error {
-	if f.columns == nil && f.dialect != nil {
-		return nil
-	}
 	rows := 0
 	heeding := func(r *row) error {
 		if rows++; rows%1024 == 0 && ctx.Err() != nil {

@@ -31,6 +31,8 @@ type field struct {
 
 // kinds is in the order of loading: what restricts comes before what it restricts.
 var kinds = []*kind{
+	configKind(),
+	experimentKind(),
 	factKind("users", ingest.SchemaOf("user"), map[string]string{
 		"id": "userid uid", "name": "displayname username fullname", "avatarUrl": "avatar",
 	}),
@@ -55,6 +57,7 @@ var kinds = []*kind{
 	}),
 	factKind("markers", ingest.Marker, nil),
 	factKind("featured", ingest.Featured, nil),
+	reactionKind(),
 	eventKind(),
 }
 

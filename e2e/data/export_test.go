@@ -1,0 +1,139 @@
+package data
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"twinfeed/control"
+	"twinfeed/devstores"
+	"twinfeed/devstores/storetest"
+	h "twinfeed/e2e/harness"
+	"twinfeed/feed"
+	"twinfeed/services/exporter"
+	"twinfeed/services/importer"
+)
+
+// tables lists the stored rows, without what depends on when they arrived.
+func tables(s *h.Server) (rows []string) {
+	for _, table := range strings.Fields(`users settings communities members blocks mutes muted_words follows posts post_topics markers featured
+		reactions post_counts config_versions experiments events`) {
+		arrival := "{revision,created_stamp,deleted_stamp}"
+		if table == "events" {
+			arrival = "{revision,received_at,id}"
+		}
+		found := query(s, "SELECT '"+table+"' || (to_jsonb(t) - $1::text[])::text FROM "+table+" t", arrival)
+		rows = append(rows, found...)
+	}
+	return rows
+}
+
+func TestExportAndImportKeepEverything(t *testing.T) {
+	t.Parallel()
+	original := h.Start(t, withGuests)
+	populate(original)
+	dir, want := export(original), observe(original)
+	for _, entry := range must(os.ReadDir(dir))(t) {
+		if info := must(entry.Info())(t); info.Mode().Perm() != 0o600 || info.Size() == 0 {
+			t.Errorf("%s has mode %v and %d bytes", entry.Name(), info.Mode(), info.Size())
+		}
+	}
+	restored := h.Start(t)
+	for range 2 {
+		load(restored, dir)
+		same(t, "rows", tables(restored), tables(original))
+		same(t, "pages", observe(restored), want)
+	}
+	restored.Call(http.MethodPut, "/api/posts/undone", h.Backend, h.Op{"authorId": "ann"}).Refused(http.StatusConflict, "POST_DELETED")
+
+	restored.Report(h.Event("bo", "unlike", "p00000"), h.Event("bo", "uncomment", "p00000"))
+	later := tables(restored)
+	load(restored, dir)
+	same(t, "rows after an unlike and another import", tables(restored), later)
+}
+
+func TestReactionsAndCountsOutliveTheirEvents(t *testing.T) {
+	t.Parallel()
+	original := h.Start(t, withGuests)
+	populate(original)
+	query(original, "DELETE FROM events RETURNING user_id")
+	restored := h.Start(t)
+	load(restored, export(original))
+	same(t, "rows", tables(restored), tables(original))
+	if history := h.IDs(restored.Scroll("bo", feed.History)); !slices.Equal(history, []string{"p00004", "p00003"}) {
+		t.Errorf("history = %v", history)
+	}
+}
+
+func TestSnapshotDoesNotSeeLaterWrites(t *testing.T) {
+	t.Parallel()
+	s := h.Start(t)
+	s.Write(s.Post("before", "ann", 0))
+	var posts []string
+	err := storeOf(s).Snapshot(t.Context(), func(snapshot control.Snapshot) error {
+		must(snapshot.ConfigVersions(t.Context()))(t)
+		s.Write(s.Post("after", "ann", 0))
+		return snapshot.Facts(t.Context(), feed.KindPost, func(f *control.Fact) error { posts = append(posts, f.IDs[0]); return nil })
+	})
+	same(t, "posts", must(posts, err)(t), []string{"before"})
+}
+
+func TestExportNeverLooksWholeUnlessItIs(t *testing.T) {
+	t.Parallel()
+	s := h.Start(t, h.WithoutWorker)
+	store, dir := storeOf(s), export(s)
+	if _, err := exporter.Export(t.Context(), store, dir); err == nil || !strings.Contains(err.Error(), "not empty") {
+		t.Errorf("exporting over an export: %v", err)
+	}
+	must(0, os.WriteFile(filepath.Join(dir, exporter.IncompleteFile), nil, 0o600))(t)
+	if _, err := importer.Prepare(t.Context(), []string{dir}, importer.Options{}); err == nil || !strings.Contains(err.Error(), "did not finish") {
+		t.Errorf("importing what a killed export left: %v", err)
+	}
+	query(s, "ALTER TABLE reactions RENAME TO elsewhere")
+	dir = t.TempDir()
+	if _, err := exporter.Export(context.Background(), store, dir); err == nil || len(must(os.ReadDir(dir))(t)) > 0 {
+		t.Errorf("an export that failed late gave %v and left %v", err, must(os.ReadDir(dir))(t))
+	}
+}
+
+func TestDumpOfPostgresAloneGivesTheSameFeeds(t *testing.T) {
+	t.Parallel()
+	original, fresh := h.Start(t, withGuests), storetest.Fresh(t)
+	populate(original)
+	want := observe(original)
+	first := original.Page("bo", feed.Following, "limit", "2")
+	run := func(input []byte, program string, args ...string) []byte {
+		command := exec.CommandContext(t.Context(), postgresProgram(t, program), args...)
+		command.Stdin, command.Stderr = bytes.NewReader(input), t.Output()
+		return must(command.Output())(t)
+	}
+	dump := run(nil, "pg_dump", "--format=custom", "--dbname", original.Settings.PostgresURL)
+	run(dump, "pg_restore", "--exit-on-error", "--no-owner", "--dbname", fresh.Postgres)
+	rest := h.IDs(original.Rest("bo", feed.Following, first, "limit", "2"))
+	original.Close()
+	redis := redisOf(original)
+	for _, key := range redisKeys(original) {
+		must(redis.Del(t.Context(), key).Result())(t)
+	}
+
+	restored := original.Peer(h.On(fresh))
+	same(t, "a scroll that began before the dump", h.IDs(restored.Rest("bo", feed.Following, first, "limit", "2")), rest)
+	same(t, "pages", observe(restored), want)
+}
+
+func postgresProgram(t *testing.T, name string) string {
+	if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	bin, err := devstores.Install(t.Context(), t.Output(), "postgresql")
+	if err != nil {
+		t.Skipf("%s is not on PATH: %v", name, err)
+	}
+	return filepath.Join(bin, name)
+}
