@@ -149,6 +149,9 @@ func numberValue(text string, fraction bool) (jsontext.Value, error) {
 	if percent, found := strings.CutSuffix(text, "%"); found && fraction {
 		text = strings.TrimSpace(percent) + "e-2"
 	}
+	if strings.HasPrefix(text, ".") && len(text) > 1 {
+		text = "0" + text
+	}
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return strconv.AppendInt(nil, whole, 10), nil
 	}

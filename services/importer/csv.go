@@ -124,6 +124,16 @@ func (f *file) findHeader(lines []string, separators []rune, names *naming) erro
 		return fmt.Errorf("line %d, %.80q, names no field of %s (%s); name its columns with --map field=column, or with --columns if it has no header",
 			first+1, strings.TrimSpace(lines[first]), f.kind.name, f.kind.fieldNames())
 	}
+	// Several lines as wide as the header are no title.
+	tabular := 0
+	for _, line := range lines[first : f.dialect.skip-1] {
+		if cells := f.dialect.split(line); len(cells) > 1 && len(cells) >= len(header)-1 && !strings.HasPrefix(line, "#") {
+			tabular++
+		}
+	}
+	if tabular > 2 {
+		return fmt.Errorf("has rows of data above the header on line %d; a file holds one table, with its header first", f.dialect.skip)
+	}
 	if first+1 < f.dialect.skip {
 		f.note("the header is on line %d; what stands above it is passed over", f.dialect.skip)
 	}
