@@ -72,9 +72,6 @@ func Start(ctx context.Context, s Settings, o Options) (_ *App, err error) {
 	if slices.Contains(s.Role, WorkerRole) {
 		a.background.Go(func() { w.jobs.Work(life) })
 	}
-	if a.OpsURL, err = a.listen(ctx, cmp.Or(s.OpsListen, "127.0.0.1:0"), opsHandler(w.Metrics, w.Health), 0); err != nil {
-		return nil, fmt.Errorf("TWINFEED_OPS_LISTEN: %w", err)
-	}
 	if serving {
 		w.Verifier, w.Site = verifier, o.Site
 		handler := gateway.New(s.Gateway, w.Parts)
@@ -85,6 +82,10 @@ func Start(ctx context.Context, s Settings, o Options) (_ *App, err error) {
 		if a.URL, err = a.listen(ctx, cmp.Or(s.Listen, "127.0.0.1:0"), handler, time.Minute); err != nil {
 			return nil, fmt.Errorf("TWINFEED_LISTEN: %w", err)
 		}
+	}
+	// Last, since its /readyz speaks for the API too.
+	if a.OpsURL, err = a.listen(ctx, cmp.Or(s.OpsListen, "127.0.0.1:0"), opsHandler(w.Metrics, w.Health), 0); err != nil {
+		return nil, fmt.Errorf("TWINFEED_OPS_LISTEN: %w", err)
 	}
 	o.Log.Info("started", "version", o.Version, "roles", s.Role, "api", a.URL, "ops", a.OpsURL)
 	return a, nil
@@ -148,7 +149,7 @@ func (a *App) Close() {
 	a.closing.Do(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 		defer cancel()
-		for _, server := range slices.Backward(a.servers) {
+		for _, server := range a.servers {
 			if err := server.Shutdown(ctx); err != nil {
 				a.log.Warn("cutting off requests that did not finish", "error", errors.Join(err, server.Close()))
 			}

@@ -30,7 +30,9 @@ var keysOf = map[string][]string{
 	"follow": {"userId", "targetId"}, "block": {"userId", "targetId"}, "mute": {"userId", "targetId"}, "mutedWord": {"userId", "word"},
 }
 
-func (m *model) get(kind string, ids ...string) *fact { return m.facts[kind+"/"+strings.Join(ids, "/")] }
+func (m *model) get(kind string, ids ...string) *fact {
+	return m.facts[kind+"/"+strings.Join(ids, "/")]
+}
 
 func (f *fact) live() bool { return f != nil && !f.deleted }
 func (f *fact) gone() bool { return f != nil && f.deleted }
@@ -207,7 +209,9 @@ func (m *model) quote(viewer, id string) string {
 
 func (m *model) newestFirst(keep func(id string, post *fact) bool) []string {
 	ids := slices.DeleteFunc(slices.Clone(m.posts), func(id string) bool { return !keep(id, m.get("post", id)) })
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Or(cmp.Compare(m.get("post", b).at(), m.get("post", a).at()), strings.Compare(b, a)) })
+	slices.SortFunc(ids, func(a, b string) int {
+		return cmp.Or(cmp.Compare(m.get("post", b).at(), m.get("post", a).at()), strings.Compare(b, a))
+	})
 	return ids
 }
 

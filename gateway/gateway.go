@@ -145,11 +145,13 @@ func (g *Gateway) run(route *route, x *exchange) (err error) {
 		return err
 	}
 	defer release()
-	// After the body, so that a slow client cannot hold a place.
-	if !g.limits.enter() {
-		return feed.ErrOverloaded
+	// After the body, so that a slow client cannot hold a place. Probes pass, or a busy process would be restarted.
+	if !route.open {
+		if !g.limits.enter() {
+			return feed.ErrOverloaded
+		}
+		defer g.limits.leave()
 	}
-	defer g.limits.leave()
 	timeout := requestTimeout
 	if route.timeout > 0 {
 		timeout = route.timeout

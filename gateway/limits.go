@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"net/netip"
@@ -139,4 +140,18 @@ func (l *limits) readBody(x *exchange) (release func(), err error) {
 		return nil, errTooLarge
 	}
 	return nil, feed.Invalid("body", "could not be read to its end in time")
+}
+
+// lingerForBody returns a function to call after the answer, which discards the rest of a refused body for a moment.
+// Many clients read nothing until they have sent it all, and would see a broken connection in place of the answer.
+func (x *exchange) lingerForBody() func() {
+	// Where one of these is not supported, the connection merely closes sooner.
+	connection := http.NewResponseController(x.w)
+	_ = connection.EnableFullDuplex()
+	x.w.Header().Set("Connection", "close")
+	return func() {
+		_ = connection.Flush()
+		_ = connection.SetReadDeadline(time.Now().Add(2 * time.Second))
+		_, _ = io.Copy(io.Discard, x.r.Body)
+	}
 }

@@ -89,5 +89,8 @@ func (g *Gateway) refuse(x *exchange, route *route, err error) {
 		x.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	body, _ := json.Marshal(&p, jsontext.AllowInvalidUTF8(true)) // Strings and numbers always encode.
+	if p.Status == http.StatusRequestEntityTooLarge {
+		defer x.lingerForBody()()
+	}
 	x.send(p.Status, problemType, body)
 }

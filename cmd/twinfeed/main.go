@@ -28,7 +28,9 @@ type commands struct {
 	Dev        devCommand        `cmd:"" help:"Run private stores, a demo community, the server and the web app, on loopback."`
 	Serve      serveCommand      `cmd:"" help:"Run the server."`
 	Import     importCommand     `cmd:"" help:"Load CSV or JSON Lines files, also while serving."`
+	Export     exportCommand     `cmd:"" help:"Write every fact, deletion, event and setting to files that import reads."`
 	Token      tokenCommand      `cmd:"" help:"Print a signed token."`
+	Check      checkCommand      `cmd:"" help:"Exercise a running deployment, and report each broken promise."`
 	Migrate    migrateCommand    `cmd:"" help:"Bring the schema up to date."`
 	Eval       evalCommand       `cmd:"" help:"Replay the history through For You, and compare it with simple rankers."`
 	Capacity   capacityCommand   `cmd:"" help:"Estimate storage, write rates and gateways, from the deployment or from flags."`

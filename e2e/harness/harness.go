@@ -246,3 +246,16 @@ func Until(t testing.TB, what string, holds func() bool) {
 		}
 	}
 }
+
+// Metric returns the value of one series, as it is written.
+func (s *Server) Metric(series string) string {
+	s.T.Helper()
+	response, err := client.Get(s.OpsURL + "/metrics")
+	s.must(err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	s.must(err)
+	_, rest, _ := strings.Cut(string(page), "\n"+series+" ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
+}

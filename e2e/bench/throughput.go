@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-analyze/charts"
+)
+
+const following = "/api/feed/following"
+
+func (b *bench) randomEvents(viewer, count int) object {
+	events := make([]object, count)
+	for i := range events {
+		kind := "impression"
+		if i%20 == 0 {
+			kind = "like"
+		} else if i%5 == 0 {
+			kind = "view"
+		}
+		events[i] = object{"userId": user(viewer), "type": kind, "postId": "p" + strconv.Itoa(rand.IntN(b.world.posts))}
+	}
+	return object{"events": events}
+}
+
+func (b *bench) newPosts(count int) []object {
+	posts := make([]object, count)
+	for i := range posts {
+		posts[i] = object{"type": "post", "id": fmt.Sprintf("n%x", rand.Uint64()), "authorId": user(rand.IntN(b.world.users)), "text": postText}
+	}
+	return posts
+}
+
+// publishing adds 500 posts a second until it is stopped.
+func (b *bench) publishing() (stop func()) {
+	ctx, cancel := context.WithCancel(b.ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for tick := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-tick {
+			b.write(b.newPosts(50)...)
+		}
+	}()
+	return func() { cancel(); <-done }
+}
+
+func (b *bench) throughput() {
+	baselines, stop := b.startBaselines()
+	defer stop()
+	pageBytes := len(b.call("GET", following, b.tokens[0], nil))
+	ceiling := saturate(baselines, *seconds, 0, b.asEachUser("GET", "/constant?"+strconv.Itoa(pageBytes)))
+	table(fmt.Sprintf("Throughput, %d connections, pages of %d bytes", connections, pageBytes), "path", "per second", "p99", "of the ceiling")
+	var names []string
+	var shares []float64
+	report := func(name string, r result, each float64) {
+		share := 100 * each * r.perSecond / ceiling.perSecond
+		names, shares = append(names, name), append(shares, share)
+		row(name, int(each*r.perSecond), r.quantile(0.99), fmt.Sprintf("%.1f%%", share))
+	}
+	measure := func(name string, each float64, next func(int) []byte) {
+		saturate(b.server.Address, time.Minute, min(b.world.users, int(2e5/each)), next)
+		report(name, saturate(b.server.Address, *seconds, 0, next), each)
+	}
+	report("ceiling: a constant page", ceiling, 1)
+	var plain result
+	for path := range plainQueries {
+		r := saturate(baselines, *seconds, 0, b.eachUser(func(i int) []byte { return request("GET", path+"?"+user(i), b.tokens[i], nil) }))
+		if r.perSecond > plain.perSecond {
+			plain = r
+		}
+	}
+	report("Following in plain SQL", plain, 1)
+
+	measure("Following, first page", 1, b.asEachUser("GET", following))
+	measure("Following, next page", 1, b.eachUser(func(i int) []byte {
+		return request("GET", following+"?cursor="+b.page("GET", following, b.tokens[i]).NextCursor, b.tokens[i], nil)
+	}))
+	measure("Hot", 1, b.asEachUser("GET", "/api/feed/hot"))
+	measure("Latest", 1, b.asEachUser("GET", "/api/feed/latest"))
+	measure("For You pool builds", 1, b.eachUser(func(i int) []byte {
+		return request("POST", "/api/admin/rebuild", b.admin, object{"viewer": user(i)})
+	}))
+	measure("For You", 1, b.asEachUser("GET", "/api/feed/for-you"))
+	stopPublishing := b.publishing()
+	measure("Following refresh, 500 new posts a second", 1, b.asEachUser("POST", following+"/refresh"))
+	stopPublishing()
+	measure("publishing, one post a request", 1, func(n int) []byte {
+		return request("PUT", fmt.Sprintf("/api/posts/n%x", rand.Uint64()), b.backend, object{"authorId": user(n % b.world.users), "text": postText})
+	})
+	measure("events, in batches of 100", 100, b.eachUser(func(i int) []byte { return request("POST", "/api/events", b.backend, b.randomEvents(i, 100)) }))
+	if *chart != "" {
+		drawShares(*chart, names, shares)
+	}
+}
+
+func drawShares(file string, names []string, shares []float64) {
+	// Bars are drawn from the bottom up.
+	slices.Reverse(names)
+	slices.Reverse(shares)
+	options := charts.NewBarChartOptionWithData([][]float64{shares})
+	options.Horizontal = true
+	options.Title.Text, options.CategoryAxis.Labels = "Throughput as a share of net/http returning a constant page (%)", names
+	options.SeriesList[0].Label = charts.SeriesLabel{Show: new(true), ValueFormatter: func(v float64) string { return fmt.Sprintf("%.0f", v) }}
+	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: 860, Height: 420})
+	check(painter.BarChart(options))
+	check(os.WriteFile(file, must(painter.Bytes()), 0o644))
+}
+
+func (b *bench) cache() {
+	table("Following first pages and the cache", "cache", "per second", "p99")
+	pages := b.asEachUser("GET", following)
+	cold := saturate(b.server.Address, 5*time.Minute, b.world.users, pages)
+	row("cold: each viewer's first request", int(cold.perSecond), cold.quantile(0.99))
+	warm := saturate(b.server.Address, *seconds, 0, pages)
+	workingSet := must(b.server.Metric("twinfeed_cache_bytes")) / (1 << 20)
+	row(fmt.Sprintf("warm: %.0f MiB in use", workingSet), int(warm.perSecond), warm.quantile(0.99))
+	tenth := strconv.Itoa(max(1, int(workingSet/10)))
+	b.restart("--cache-mib", tenth)
+	saturate(b.server.Address, *seconds, 0, pages)
+	small := saturate(b.server.Address, *seconds, 0, pages)
+	row("a tenth of that: "+tenth+" MiB", int(small.perSecond), small.quantile(0.99))
+}
