@@ -30,6 +30,8 @@ type exchange struct {
 	query  url.Values
 	body   []byte
 	status int
+	// place is set while the request counts among those being served.
+	place *limits
 	// Header values, kept here to spare their allocation.
 	requestID, contentLength [1]string
 }
@@ -157,6 +159,8 @@ func (x *exchange) send(status int, contentType []string, body []byte) {
 	header := x.w.Header()
 	header["Content-Type"], header["Content-Length"], header["Cache-Control"] = contentType, x.contentLength[:], noStore
 	x.status = status
+	// Before the write, which a slow client can hold up.
+	x.leave()
 	x.w.WriteHeader(status)
 	_, _ = x.w.Write(body) // If the client has gone there is nobody to tell.
 }

@@ -150,7 +150,8 @@ func (g *Gateway) run(route *route, x *exchange) (err error) {
 		if !g.limits.enter() {
 			return feed.ErrOverloaded
 		}
-		defer g.limits.leave()
+		x.place = g.limits
+		defer x.leave()
 	}
 	timeout := requestTimeout
 	if route.timeout > 0 {

@@ -27,7 +27,10 @@ const (
 	// bodyBudget bounds the bodies in memory. Backends have their own, so that viewers cannot crowd out writes.
 	bodyBudget = 48 << 20
 	// Bodies up to this size need no budget: there are only so many connections.
-	smallBodyBytes     = 16 << 10
+	smallBodyBytes = 16 << 10
+	// Pages above this size, which only very long posts make, share a budget while they are sent.
+	largePageBytes     = 256 << 10
+	largePageBudget    = 128 << 20
 	defaultMaxRequests = 1024
 )
 
@@ -72,6 +75,7 @@ type limits struct {
 	requests      atomic.Int64
 	viewerBodies  *semaphore.Weighted
 	backendBodies *semaphore.Weighted
+	largePages    *semaphore.Weighted
 }
 
 func newLimits(s Settings) *limits {
@@ -79,6 +83,7 @@ func newLimits(s Settings) *limits {
 		perSecond: float64(s.RateLimit), maxRequests: int64(cmp.Or(s.MaxRequests, defaultMaxRequests)),
 		callers:      bounded.ByCount[*rate.Limiter](200_000),
 		viewerBodies: semaphore.NewWeighted(bodyBudget), backendBodies: semaphore.NewWeighted(bodyBudget),
+		largePages: semaphore.NewWeighted(largePageBudget),
 	}
 }
 
@@ -99,13 +104,18 @@ func (l *limits) allow(caller string, now time.Time) error {
 
 func (l *limits) enter() bool {
 	if l.requests.Add(1) > l.maxRequests {
-		l.leave()
+		l.requests.Add(-1)
 		return false
 	}
 	return true
 }
 
-func (l *limits) leave() { l.requests.Add(-1) }
+func (x *exchange) leave() {
+	if x.place != nil {
+		x.place.requests.Add(-1)
+		x.place = nil
+	}
+}
 
 func (l *limits) readBody(x *exchange) (release func(), err error) {
 	release, size := func() {}, x.r.ContentLength

@@ -25,8 +25,12 @@ func (x *exchange) sendBuilt(build func([]byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	if cap(body) <= 256<<10 {
+	if size := int64(cap(body)); size <= largePageBytes {
 		*buffer = body
+	} else if budget, taken := x.place.largePages, min(size, largePageBudget); budget.TryAcquire(taken) {
+		defer budget.Release(taken)
+	} else {
+		return feed.ErrOverloaded
 	}
 	x.send(http.StatusOK, jsonType, body)
 	return nil
