@@ -2,6 +2,7 @@ package versions
 
 import (
 	"context"
+	"errors"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -29,7 +30,7 @@ type Name struct {
 // index, because one could remove an active version.
 func (s *Store) Sweep(ctx context.Context, now feed.Time, active func(context.Context, []Name) ([]bool, error)) error {
 	// Made here, so that it also comes back after MongoDB was emptied.
-	if _, err := s.collection.Indexes().CreateOne(ctx, mongo.IndexModel{Keys: bson.M{"review": 1}}); err != nil {
+	if err := s.indexReview(ctx); err != nil {
 		return s.guard.Wrap(err)
 	}
 	due := bson.M{"$lte": now}
@@ -73,6 +74,17 @@ func (s *Store) Sweep(ctx context.Context, now feed.Time, active func(context.Co
 			return s.guard.Wrap(err)
 		}
 	}
+}
+
+// indexReview asks for a majority, since by default a build waits for every member of a replica set, a dead one too.
+func (s *Store) indexReview(ctx context.Context) error {
+	const badValue = 2 // A standalone server refuses any quorum.
+	index := mongo.IndexModel{Keys: bson.M{"review": 1}}
+	_, err := s.collection.Indexes().CreateOne(ctx, index, options.CreateIndexes().SetCommitQuorumMajority())
+	if refusal, ok := errors.AsType[mongo.CommandError](err); ok && refusal.Code == badValue {
+		_, err = s.collection.Indexes().CreateOne(ctx, index)
+	}
+	return err
 }
 
 // Keep puts off the removal of a version that is still read long after its build, so that a cursor into it lasts an hour.
