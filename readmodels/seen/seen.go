@@ -74,6 +74,8 @@ func connect(url string) (redis.UniversalClient, error) {
 			return nil, err
 		}
 		options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, noRetries, 1
+		// By default the client may go on asking a dead master for a minute after its replica took over.
+		options.ClusterStateReloadInterval = 2 * time.Second
 		return redis.NewClusterClient(options), nil
 	}
 	options, err := redis.ParseURL(url)
