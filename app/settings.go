@@ -3,7 +3,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -60,8 +59,8 @@ type Options struct {
 // Open connects to Postgres and brings its schema up to date. It waits a while for a server that is still starting.
 func (d Database) Open(ctx context.Context, clock feed.Clock, log *slog.Logger) (*control.Store, error) {
 	const patience, pause = 30 * time.Second, 500 * time.Millisecond
-	if d.PostgresURL == "" {
-		return nil, errors.New("TWINFEED_POSTGRES_URL is not set")
+	if err := checkURL("TWINFEED_POSTGRES_URL", d.PostgresURL); err != nil {
+		return nil, err
 	}
 	store, err := control.Open(d.PostgresURL, clock)
 	if err != nil {

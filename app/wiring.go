@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"twinfeed/control"
 	"twinfeed/control/cache"
@@ -73,7 +72,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 	}
 	w.Live = &live.Hub{Cache: w.Cache, Views: w.Views, Following: w.Following, Tuning: w.Tuning, Metrics: w.Metrics}
 	w.Inspect = inspect.Service{Cache: w.Cache, Versions: w.Versions, Learning: w.Learning}
-	w.Health = gateway.Health{feed.Mongo: w.Versions.Ping, feed.Redis: w.Seen.Ping, feed.Postgres: w.fence}
+	w.Health = logChanges(gateway.Health{feed.Mongo: w.Versions.Ping, feed.Redis: w.Seen.Ping, feed.Postgres: w.fence}, w.Log)
 	w.Insight = insight.New(w.Store, w.Metrics, insight.Options{Roles: s.Role, Version: o.Version, Checks: w.Health, Clock: w.clock})
 	w.jobs, w.RunJobs = w.newJobs(), w.settle
 	w.subscribe()
@@ -82,11 +81,8 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 }
 
 func (a *App) openStores(ctx context.Context, w *wiring, s Settings) (err error) {
-	switch {
-	case s.MongoURL == "":
-		return errors.New("TWINFEED_MONGO_URL is not set")
-	case s.RedisURL == "":
-		return errors.New("TWINFEED_REDIS_URL is not set")
+	if err := cmp.Or(checkURL("TWINFEED_MONGO_URL", s.MongoURL), checkURL("TWINFEED_REDIS_URL", s.RedisURL)); err != nil {
+		return err
 	}
 	percent := cmp.Or(s.CacheMiB, DefaultCacheMiB) << 20 / 100
 	if w.Versions, err = versions.Open(s.MongoURL, versionsPercent*percent, w.Metrics); err != nil {

@@ -136,17 +136,19 @@ func TestPasswordsStayOutOfErrors(t *testing.T) {
 	l := newLab(t)
 	members := l.startReplicaSet("feed", 1)
 	members[0].createMongoUser()
-	good := devstores.URLs{Postgres: l.startPostgres(18).url(), Mongo: l.mongoUserURL(members...), Redis: l.startRedis().redisURL()}
+	postgres, redis := l.startPostgres(18), l.startRedis()
+	good := devstores.URLs{Postgres: postgres.url(), Mongo: l.mongoUserURL(members...), Redis: redis.redisURL()}
 	l.startFleet(good).startLoad().finish()
 
-	for mistake, spoil := range map[string]*strings.Replacer{
-		"wrong password":     strings.NewReplacer(l.secret, l.secret+"x"),
-		"unescaped password": strings.NewReplacer(l.login(), "twinfeed:"+l.password()),
-		"bad escape":         strings.NewReplacer(l.secret, l.secret+"%zz"),
-		"bad port":           strings.NewReplacer("127.0.0.1:", "127.0.0.1:x"),
-		"no scheme":          strings.NewReplacer("://", ":"),
-	} {
-		for _, store := range []feed.Dependency{feed.Postgres, feed.Mongo, feed.Redis} {
+	for store, server := range map[feed.Dependency]*node{feed.Postgres: postgres.node, feed.Mongo: members[0], feed.Redis: redis} {
+		for mistake, spoil := range map[string]*strings.Replacer{
+			"wrong password": strings.NewReplacer(l.secret, l.secret+"x"),
+			// A driver that misreads this one still dials our server.
+			"unescaped password": strings.NewReplacer(l.login(), "twinfeed:p@"+server.address()+"/"+l.secret),
+			"bad escape":         strings.NewReplacer(l.secret, l.secret+"%zz"),
+			"bad port":           strings.NewReplacer("127.0.0.1:", "127.0.0.1:x"),
+			"no scheme":          strings.NewReplacer("://", ":"),
+		} {
 			urls := good
 			*urls.Of(store) = spoil.Replace(*good.Of(store))
 			n := (&fleet{lab: l, urls: urls}).serve("gateway")

@@ -48,6 +48,7 @@ func (l *lab) twinfeed(urls devstores.URLs, args ...string) *exec.Cmd {
 		"TWINFEED_POSTGRES_URL=" + urls.Postgres, "TWINFEED_MONGO_URL=" + urls.Mongo, "TWINFEED_REDIS_URL=" + urls.Redis,
 		"TWINFEED_JWT_SECRET=" + jwtSecret, "TWINFEED_RATE_LIMIT=off", "TWINFEED_LOG_LEVEL=debug",
 		"SSL_CERT_FILE=" + l.certificate, // a Redis URL cannot name an authority
+		"PGHOST=" + l.dir,                // so that a URL misread as having no host reaches no other Postgres
 	}
 	return cmd
 }
