@@ -33,8 +33,17 @@ func (c *Community) Send(ctx context.Context, baseURL, token string, progress io
 			return err
 		}
 	}
-	_, _ = fmt.Fprintln(progress, "Computing counts, Hot and the ranking model")
-	return api.post(ctx, "/api/admin/jobs/run", record{})
+	_, _ = fmt.Fprintln(progress, "Computing counts, Hot and each user's For You")
+	if err := api.post(ctx, "/api/admin/jobs/run", record{}); err != nil {
+		return err
+	}
+	// Otherwise each user's first page would be the fallback, which knows nothing of their tastes.
+	for _, user := range c.Users {
+		if err := api.post(ctx, "/api/admin/rebuild", record{"viewer": user.ID, "scene": "for-you"}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type client struct {
