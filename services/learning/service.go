@@ -135,7 +135,7 @@ func (s *Service) current(ctx context.Context, userID string) (*generation, erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, control.Timeout)
 	defer cancel()
-	return g, s.catchUp(ctx, g, map[string]int64{userID: mark})
+	return g, s.catchUp(ctx, g, map[string]int64{userID: mark}, true)
 }
 
 // lacks reports whether the user may have events that are all older than the window.

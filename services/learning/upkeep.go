@@ -122,7 +122,7 @@ func (s *Service) drain(ctx context.Context) error {
 		for _, id := range ids {
 			marks[id] = users[id]
 		}
-		if err := s.catchUp(ctx, g, marks); err != nil {
+		if err := s.catchUp(ctx, g, marks, false); err != nil {
 			return err
 		}
 	}
@@ -170,7 +170,7 @@ type revisedEvent struct {
 
 // catchUp adds the users' new events to a model, with the posts that they name, and clears their marks.
 // Revisions make each event count once, however many catch-ups of one user overlap.
-func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]int64) error {
+func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]int64, forViewer bool) error {
 	ids := slices.Sorted(maps.Keys(marks))
 	standings, err := s.store.Standings(ctx, ids)
 	if err != nil {
@@ -190,7 +190,7 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 		})
 	}
 	if err == nil {
-		err = s.readPosts(ctx, g, g.missingPosts(events))
+		err = s.readPosts(ctx, g, g.missingPosts(events, forViewer))
 	}
 	if err != nil {
 		return err
@@ -213,19 +213,24 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 				m.Forget(id)
 			}
 		}
-		// They were just asked for. One that does not exist yet comes in when it is written.
+		// Those that are worth it were just asked for. One that does not exist yet comes in when it is written.
 		m.TakeUnread()
 	})
 	s.backlog.clearUsers(marks)
 	return nil
 }
 
-// missingPosts lists the posts that actions name and the model does not hold. An impression alone brings none in.
-func (g *generation) missingPosts(events []revisedEvent) (ids []string) {
+// missingPosts lists the posts that actions name and the model does not hold. An impression brings none in, nor
+// does a single view, unless a pool is being built from it: browsing an archive would fill the model with posts that nobody wants.
+func (g *generation) missingPosts(events []revisedEvent, forViewer bool) (ids []string) {
 	g.RLock()
 	defer g.RUnlock()
 	for i := range events {
-		if e := &events[i]; e.Type != feed.Impression && !g.model.Holds(e.PostID) {
+		e := &events[i]
+		if e.Type == feed.Impression || g.model.Holds(e.PostID) {
+			continue
+		}
+		if forViewer || !e.Type.Viewing() || g.model.HasHeardOf(e.PostID) {
 			ids = append(ids, e.PostID)
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 
 	"twinfeed/feed"
@@ -34,12 +36,20 @@ func crowdedModel(posts, events int) *Model {
 	return m
 }
 
+func cpuTime(b *testing.B) int64 {
+	runtime.GC()
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
 func BenchmarkRank(b *testing.B) {
 	users := numbered("u", 0, benchUsers)
 	for _, scale := range [][2]int{{1, 1}, {10, 1}, {1, 10}, {10, 10}} {
 		b.Run(fmt.Sprintf("posts=%dx/events=%dx", scale[0], scale[1]), func(b *testing.B) {
 			m, req, n := crowdedModel(scale[0]*benchPosts, scale[1]*benchPosts), request(""), 0
 			req.Size = 170
+			before := cpuTime(b)
 			for b.Loop() {
 				n = (n + 7919) % (benchUsers - 200)
 				follows := users[n+1 : n+201]
@@ -51,6 +61,7 @@ func BenchmarkRank(b *testing.B) {
 					b.Fatal("the pool is short")
 				}
 			}
+			b.ReportMetric(float64(cpuTime(b)-before)/float64(b.N), "cpu-ns/op")
 			b.ReportMetric(float64(m.Bytes())/(1<<20), "model-MiB")
 		})
 	}

@@ -280,6 +280,9 @@ func (m *Model) TakeUnread() (ids []string) {
 // Holds reports whether the model has the post's record.
 func (m *Model) Holds(postID string) bool { return m.posts.at(m.posts.find(postID)).author != none }
 
+// HasHeardOf reports whether the model has the post's record or any action on it.
+func (m *Model) HasHeardOf(postID string) bool { return m.posts.find(postID) != none }
+
 func (m *Model) findTopic(kind topicKind, label string) ref {
 	return m.topics.find(string(kind) + label)
 }
