@@ -172,6 +172,10 @@ func (f *file) survey(ctx context.Context, names *naming) error {
 		start := bytes.TrimSpace(head)
 		switch {
 		case len(start) == 0:
+			// An export has an empty file for each kind without rows. An empty CSV file lacks even its header.
+			if filepath.Ext(f.path) != ".jsonl" {
+				f.note("is empty")
+			}
 			return nil
 		case otherFormats.Match(head) || bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
 			return errors.New("is not UTF-8 text; save a workbook as CSV, unpack an archive, or add --encoding utf-16le for UTF-16 without a byte-order mark")

@@ -48,6 +48,9 @@ func (f *file) surveyJSON(ctx context.Context, text io.Reader) error {
 		if len(seen) == 0 && string(line) == "{" {
 			return errors.New("spreads an object over several lines, but JSON Lines has one on each; convert it with: jq -c .")
 		}
+		if len(seen) == 0 && bytes.Contains(line, []byte("}\r{")) {
+			return errors.New(`ends its lines with CR alone, but JSON Lines needs LF; convert it with: tr '\r' '\n'`)
+		}
 		// A bad line is reported when the file is loaded.
 		_ = ingest.Members("row", line, func(name []byte, _ jsontext.Value) error {
 			if len(seen) <= maxMemberNames && !seen[string(name)] {

@@ -91,6 +91,7 @@ func TestUnclearFilesNameTheCause(t *testing.T) {
 		{"PK\x03\x04 a workbook", "save a workbook as CSV"},
 		{`[{"id":"p1"}]`, "JSON array"},
 		{"{\n \"id\": \"p1\"\n}", "several lines"},
+		{"{\"id\":1}\r{\"id\":2}\r", "CR alone"},
 		{`{"id":"p1","ID":"p2"}`, "gives id twice"},
 		{`{"id":"p1"`, "is not valid JSON"},
 		{`{"id":"` + strings.Repeat("x", maxRowBytes) + `"}`, "longer than 4 MiB"},
