@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 )
 
 // The API's limits on one request.
@@ -28,22 +30,30 @@ func (c *Community) Send(ctx context.Context, baseURL, token string, progress io
 		}
 	}
 	_, _ = fmt.Fprintf(progress, "Writing %d events\n", len(c.events))
-	for batch := range slices.Chunk(c.events, eventsPerBatch) {
-		if err := api.post(ctx, "/api/events", record{"events": batch}); err != nil {
-			return err
-		}
+	err := together(ctx, slices.Chunk(c.events, eventsPerBatch), func(ctx context.Context, batch []record) error {
+		return api.post(ctx, "/api/events", record{"events": batch})
+	})
+	if err != nil {
+		return err
 	}
 	_, _ = fmt.Fprintln(progress, "Computing counts, Hot and each user's For You")
 	if err := api.post(ctx, "/api/admin/jobs/run", record{}); err != nil {
 		return err
 	}
 	// Otherwise each user's first page would be the fallback, which knows nothing of their tastes.
-	for _, user := range c.Users {
-		if err := api.post(ctx, "/api/admin/rebuild", record{"viewer": user.ID, "scene": "for-you"}); err != nil {
-			return err
-		}
+	return together(ctx, slices.Values(c.Users), func(ctx context.Context, user *User) error {
+		return api.post(ctx, "/api/admin/rebuild", record{"viewer": user.ID, "scene": "for-you"})
+	})
+}
+
+// together sends a few at a time, which lets the server share their commits.
+func together[T any](ctx context.Context, items iter.Seq[T], send func(context.Context, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for item := range items {
+		group.Go(func() error { return send(ctx, item) })
 	}
-	return nil
+	return group.Wait()
 }
 
 type client struct {
