@@ -185,18 +185,26 @@ func TestIdenticalEventsStayApartWhenTheirMemoryIsFull(t *testing.T) {
 	expect(t, "rows remembered", len(ids.occurrences), maxCountedRows)
 }
 
-func BenchmarkImportFollows(b *testing.B) {
-	const rows = 200_000
-	text := []byte("userId,targetId\n")
-	for i := range rows {
-		text = fmt.Appendf(text, "u%d,a%d\n", i/20, i*7919%50_000)
+func BenchmarkImport(b *testing.B) {
+	const rows = 100_000
+	for _, tc := range []struct{ kind, header, row string }{
+		{"follows", "userId,targetId", "u%[1]d,a%[2]d"},
+		{"posts", "id,authorId,publishedAt,text,tags", "p%[2]d,u%[1]d,%[3]s,A few words about one thing and another,t%[4]d|news"},
+		{"events", "userId,postId,at,type", "u%[1]d,p%[4]d,%[3]s,view"},
+	} {
+		b.Run(tc.kind, func(b *testing.B) {
+			text := []byte(tc.header + "\n")
+			for i := range rows {
+				text = fmt.Appendf(text, tc.row+"\n", i/20, i*7919%rows, now-feed.Time(rows-i)*feed.Second, i%499)
+			}
+			dir := folder(b, tc.kind+".csv", string(text))
+			for b.Loop() {
+				b.StopTimer()
+				target := Target{Store: controltest.Open(b, clock), Clock: clock}
+				b.StartTimer()
+				mustLoad(b, target, dir, Options{})
+			}
+			b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
+		})
 	}
-	dir := folder(b, "follows.csv", string(text))
-	for b.Loop() {
-		b.StopTimer()
-		target := Target{Store: controltest.Open(b, clock), Clock: clock}
-		b.StartTimer()
-		mustLoad(b, target, dir, Options{})
-	}
-	b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
 }
