@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -16,16 +16,15 @@ import (
 const MaxCachedReposts = 256
 
 // Memo holds something that is derived from a cached entry, and so is evicted with it.
-type Memo[T any] struct{ value atomic.Pointer[T] }
+type Memo[T any] struct {
+	once  sync.Once
+	value T
+}
 
 // Get derives the value on first use.
 func (m *Memo[T]) Get(derive func() T) T {
-	if value := m.value.Load(); value != nil {
-		return *value
-	}
-	value := derive()
-	m.value.Store(&value)
-	return value
+	m.once.Do(func() { m.value = derive() })
+	return m.value
 }
 
 // Post is a cached post. One that was never written is nil.
@@ -36,7 +35,9 @@ type Post struct {
 	Arrived   feed.Stamp
 	Reposted  bool
 	// Card holds the encoded fields of the card that no viewer, author or count changes.
-	Card Memo[string]
+	Card       Memo[string]
+	AuthorLink Link[*User]
+	CountsLink Link[feed.Counts]
 	feed.Post
 	LanguageLabel string
 	tokens        Memo[words.Tokens]
@@ -65,7 +66,7 @@ func (p *Post) bytes() int {
 	for _, media := range p.Media {
 		content += 32 + len(media.Type) + len(media.URL) + len(media.Alt)
 	}
-	return 560 + 3*content
+	return 660 + 3*content
 }
 
 func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {

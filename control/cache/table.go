@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"twinfeed/control"
 	"twinfeed/internal/batch"
@@ -34,9 +35,9 @@ type Table[V any] struct {
 
 	// A load that overlapped an eviction of its id may have read the old value, and must not be kept.
 	mu        sync.Mutex
-	clock     uint64
-	clearedAt uint64
-	evictedAt [stripes]uint64
+	clock     atomic.Uint64
+	clearedAt atomic.Uint64
+	evictedAt [stripes]atomic.Uint64
 }
 
 type fill[V any] struct {
@@ -112,10 +113,7 @@ func (t *Table[V]) fetch(ctx context.Context, ids []string) ([]V, error) {
 }
 
 func (t *Table[V]) fill(ctx context.Context, fills []*fill[V]) error {
-	t.mu.Lock()
-	began := t.clock
-	t.mu.Unlock()
-
+	began := t.clock.Load()
 	values := map[string]V{}
 	var wanted []string
 	for _, f := range fills {
@@ -139,7 +137,7 @@ func (t *Table[V]) fill(ctx context.Context, fills []*fill[V]) error {
 		t.mu.Lock()
 		for i, id := range wanted {
 			values[id] = loaded[i]
-			if max(t.clearedAt, t.evictedAt[Hash(id)%stripes]) <= began {
+			if t.unchanged(stripeOf(id), began) {
 				t.entries.Set(id, loaded[i])
 			}
 		}
@@ -153,36 +151,36 @@ func (t *Table[V]) fill(ctx context.Context, fills []*fill[V]) error {
 	return nil
 }
 
-func (t *Table[V]) evict(id string) {
+func stripeOf(id string) uint64 { return Hash(id) % stripes }
+
+func (t *Table[V]) unchanged(stripe, since uint64) bool {
+	return t.evictedAt[stripe].Load() <= since && t.clearedAt.Load() <= since
+}
+
+// outdate moves the clock after the entries have changed, so that whoever reads the new time finds no old value.
+func (t *Table[V]) outdate(mark *atomic.Uint64, change func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.markEvicted(id)
-	t.entries.Delete(id)
+	change()
+	mark.Store(t.clock.Load() + 1)
+	t.clock.Add(1)
+}
+
+func (t *Table[V]) evict(id string) {
+	t.outdate(&t.evictedAt[stripeOf(id)], func() { t.entries.Delete(id) })
 }
 
 // replace swaps in a value if the cached one is as expected, and otherwise evicts.
 func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.markEvicted(id)
-	if cached, present := t.entries.Get(id); present && expected(cached) {
-		t.entries.Set(id, value)
-	} else {
-		t.entries.Delete(id)
-	}
+	t.outdate(&t.evictedAt[stripeOf(id)], func() {
+		if cached, present := t.entries.Get(id); present && expected(cached) {
+			t.entries.Set(id, value)
+		} else {
+			t.entries.Delete(id)
+		}
+	})
 }
 
-func (t *Table[V]) markEvicted(id string) {
-	t.clock++
-	t.evictedAt[Hash(id)%stripes] = t.clock
-}
-
-func (t *Table[V]) clear() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.clock++
-	t.clearedAt = t.clock
-	t.entries.Clear()
-}
+func (t *Table[V]) clear() { t.outdate(&t.clearedAt, t.entries.Clear) }
 
 func (t *Table[V]) report() { t.metrics.CacheBytes(t.name, t.entries.Weight()) }

@@ -21,15 +21,15 @@ func Append(ctx context.Context, c *cache.Cache, b []byte, items []*visibility.I
 	if 2*len(items) > len(few) {
 		counts = make([]feed.Counts, 2*len(items))
 	}
-	err := c.Counts.Each(ctx, 2*len(items), func(i int) string {
+	err := c.Counts.EachLinked(ctx, 2*len(items), func(i int) (string, *cache.Link[feed.Counts]) {
 		f := items[i/2].Entry.Shown()
 		if i%2 == 1 {
 			f = f.Quote
 		}
 		if f == nil {
-			return ""
+			return "", nil
 		}
-		return f.Post.ID
+		return f.Post.ID, &f.Post.CountsLink
 	}, func(i int, found feed.Counts) { counts[i] = found })
 	if err != nil {
 		return nil, err

@@ -151,11 +151,11 @@ func (v *View) loadPosts(ctx context.Context, facts []*Facts) error {
 }
 
 func (v *View) loadSurroundings(ctx context.Context, facts []*Facts) error {
-	err := v.service.cache.Users.Each(ctx, len(facts), func(i int) string {
+	err := v.service.cache.Users.EachLinked(ctx, len(facts), func(i int) (string, *cache.Link[*cache.User]) {
 		if post := facts[i].Post; post != nil && !post.Deleted {
-			return post.AuthorID
+			return post.AuthorID, &post.AuthorLink
 		}
-		return ""
+		return "", nil
 	}, func(i int, author *cache.User) { facts[i].Author = author })
 	if err != nil {
 		return err
