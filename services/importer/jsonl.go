@@ -46,7 +46,7 @@ func (f *file) surveyJSON(ctx context.Context, text io.Reader) error {
 	seen := map[string]bool{}
 	return eachLine(text, func(number int, line []byte) error {
 		if len(seen) == 0 && string(line) == "{" {
-			return errors.New("spreads an object over several lines, but JSON Lines has one on each; convert it with: jq -c .")
+			return errors.New("spreads an object over several lines, but JSON Lines has one on each; jq -c converts it")
 		}
 		if len(seen) == 0 && bytes.Contains(line, []byte("}\r{")) {
 			return errors.New(`ends its lines with CR alone, but JSON Lines needs LF; convert it with: tr '\r' '\n'`)
