@@ -17,16 +17,16 @@ func TestEveryFactIsWrittenReadListedAndDeleted(t *testing.T) {
 	s := Start(t)
 	odd := url.PathEscape("a/b ?%é\"'{}")
 	for path, fields := range map[string]Op{
-		"/api/users/" + odd:                 {"name": "Ann", "private": true, "data": Op{"badge": "x"}},
-		"/api/posts/" + odd:                 {"authorId": "ann", "tags": []string{"a,b"}, "media": []Op{{"type": "image", "url": "u"}}},
-		"/api/users/bo/follows/" + odd:      {"reposts": false, "maxPerDay": 2},
-		"/api/users/bo/blocks/" + odd:       {},
-		"/api/users/bo/mutes/" + odd:        {"until": "2030-01-01T00:00:00.000Z", "scenes": []string{"hot"}},
-		"/api/users/bo/muted-words/" + odd:  {},
-		"/api/communities/" + odd:           {"name": "Club"},
-		"/api/communities/c/members/" + odd: {},
-		"/api/admin/featured/" + odd:        {"scene": "hot", "position": 1},
-		"/api/users/bo/settings":            {"interests": []string{"go"}, "showSensitive": true},
+		"/api/users/" + odd:                  {"name": "Ann", "private": true, "data": Op{"badge": "x"}},
+		"/api/posts/" + odd:                  {"authorId": "ann", "tags": []string{"a,b"}, "media": []Op{{"type": "image", "url": "u"}}},
+		"/api/users/bo/follows/" + odd:       {"reposts": false, "maxPerDay": 2},
+		"/api/users/bo/blocks/" + odd:        {},
+		"/api/users/bo/mutes/" + odd:         {"until": "2030-01-01T00:00:00.000Z", "scenes": []string{"hot"}},
+		"/api/users/bo/muted-words/" + odd:   {},
+		"/api/communities/" + odd:            {"name": "Club"},
+		"/api/communities/c/members/m" + odd: {},
+		"/api/admin/featured/" + odd:         {"scene": "hot", "position": 1},
+		"/api/users/bo/settings":             {"interests": []string{"go"}, "showSensitive": true},
 	} {
 		s.Call(http.MethodGet, path, Admin, nil).Refused(http.StatusNotFound, "NOT_FOUND")
 		s.Call(http.MethodPut, path, Admin, fields.With("version", 3)).OK()
@@ -37,7 +37,7 @@ func TestEveryFactIsWrittenReadListedAndDeleted(t *testing.T) {
 		for name, want := range fields.With("version", 3) {
 			same(t, path+" "+name, record[name], want)
 		}
-		if collection, ok := strings.CutSuffix(path, "/"+odd); ok {
+		if collection := path[:strings.LastIndex(path, "/")]; strings.HasSuffix(path, odd) {
 			var list struct{ Items []Op }
 			s.Call(http.MethodGet, collection, Admin, nil).OK().Decode(&list)
 			same(t, collection, list.Items, []Op{record})

@@ -186,7 +186,7 @@ func (b *build) countDefaults() map[string]int {
 }
 
 func (b *build) explain(w *weights, pool []*candidate) *Explanation {
-	e := &Explanation{Candidates: len(b.candidates), CutBy: b.cutBy.names()}
+	e := &Explanation{Candidates: len(b.candidates)}
 	c := &candidate{post: b.explained}
 	switch position := b.met.get(b.explained); {
 	case b.model.posts.at(b.explained).author == none:
@@ -207,7 +207,7 @@ func (b *build) explain(w *weights, pool []*candidate) *Explanation {
 	if c.sources == 0 {
 		b.describe(c)
 	}
-	e.Sources = c.sources.names()
+	e.Sources, e.CutBy = c.sources.names(), (b.cutBy &^ c.sources).names()
 	for k, value := range c.features {
 		term := Term{
 			Feature: features[k].name, Version: features[k].version, Value: float64(value), Weight: w[k],
