@@ -117,7 +117,7 @@ func (a *App) listen(ctx context.Context, address string, handler http.Handler, 
 	}
 	a.servers = append(a.servers, server)
 	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := gateway.Serve(server, listener.(*net.TCPListener)); !errors.Is(err, http.ErrServerClosed) {
 			a.failed <- err
 		}
 	}()

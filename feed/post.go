@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -114,8 +115,8 @@ func (p *Post) Topics() []string {
 
 // Label folds a tag, category, language or region for comparison.
 func Label(text string) string {
-	if text == "" {
-		return ""
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(strings.TrimLeft(strings.TrimSpace(text), "#"))
 	}
 	return cases.Fold().String(strings.TrimLeft(strings.TrimSpace(norm.NFKC.String(text)), "#"))
 }

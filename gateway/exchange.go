@@ -161,6 +161,7 @@ func (x *exchange) send(status int, contentType []string, body []byte) {
 	x.status = status
 	// Before the write, which a slow client can hold up.
 	x.leave()
+	cork(x.r, len(body))
 	x.w.WriteHeader(status)
 	_, _ = x.w.Write(body) // If the client has gone there is nobody to tell.
 }

@@ -26,8 +26,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 
 // limitMemory keeps the collector from letting a full cache double the process.
 func limitMemory(s app.Settings) {
-	const workingMiB = 256
+	const workingMiB = 192
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(((s.CacheMiB+s.ModelMiB)*9/8 + workingMiB) << 20)
+		debug.SetMemoryLimit((s.CacheMiB + s.ModelMiB + workingMiB) << 20)
 	}
 }

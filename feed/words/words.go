@@ -46,6 +46,9 @@ var (
 
 // Fold removes case, accents, width and invisible characters.
 func Fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
 	folded := norm.NFKD.String(cases.Fold().String(norm.NFKD.String(text)))
 	return norm.NFC.String(strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf {

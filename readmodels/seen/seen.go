@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -38,6 +39,8 @@ type Store struct {
 	sets     bounded.Map[*Set]
 	// lastServed spares Redis a page that it was just told about.
 	lastServed bounded.Map[uint64]
+	// answeredAt counts from started.
+	answeredAt atomic.Int64
 	stop       context.CancelFunc
 }
 
@@ -120,6 +123,7 @@ func (s *Store) send(ctx context.Context, commands []command) error {
 				return err
 			}
 		}
+		s.answeredAt.Store(int64(time.Since(started)))
 		return nil
 	})
 }

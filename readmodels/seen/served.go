@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -17,7 +18,11 @@ const (
 	servedPeriod = feed.Hour
 	// servedBytesRead bounds a refresh to the last 10,000 or so of each.
 	servedBytesRead = 8 * 10_000
+	// answerLasts is how long an answer shows that Redis is there, which spares a busy gateway most of its pings.
+	answerLasts = 5 * time.Millisecond
 )
+
+var started = time.Now()
 
 func (s *Store) servedKey(viewer string, at feed.Time) string {
 	return s.key("served", viewer) + ":" + strconv.FormatInt(int64(at/servedPeriod), 10)
@@ -31,6 +36,9 @@ func (s *Store) Serve(ctx context.Context, viewer string, fingerprints []uint64,
 		sum += fingerprint
 	}
 	if last, _ := s.lastServed.Get(viewer); last == sum || viewer == "" {
+		if time.Since(started)-time.Duration(s.answeredAt.Load()) < answerLasts {
+			return nil
+		}
 		return s.do(ctx, nil)
 	}
 	var packed []byte

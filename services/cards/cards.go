@@ -52,8 +52,13 @@ func AppendString(b []byte, text string) []byte {
 
 func appendItem(b []byte, item *visibility.Item, counts, quoteCounts *feed.Counts) []byte {
 	shown := item.Entry.Shown()
-	b = AppendString(append(b, `{"id":`...), item.ItemID)
-	b = AppendString(append(b, `,"postId":`...), shown.Post.ID)
+	postID := encoded(shown.Post).ID
+	if b = append(b, `{"id":`...); item.ItemID == shown.ID {
+		b = append(b, postID...)
+	} else {
+		b = AppendString(b, item.ItemID)
+	}
+	b = append(append(b, `,"postId":`...), postID...)
 	b = appendReasons(b, item)
 	b = append(b, `,"repostedBy":[`...)
 	for i, user := range item.RepostedBy {
@@ -92,7 +97,7 @@ func appendReasons(b []byte, item *visibility.Item) []byte {
 
 // appendOpenCard leaves the card's object open.
 func appendOpenCard(b []byte, f *visibility.Facts, counts *feed.Counts) []byte {
-	b = append(b, f.Post.Card.Get(func() string { return encodePost(&f.Post.Post) })...)
+	b = append(b, encoded(f.Post).Start...)
 	b = append(b, f.Author.Card.Get(func() string { return encodeAuthor(f.Author) })...)
 	var base feed.Counts
 	if f.Post.BaseCounts != nil {
@@ -129,6 +134,13 @@ type authorCard struct {
 	Name      string         `json:"name"`
 	AvatarURL string         `json:"avatarUrl,omitzero"`
 	Data      jsontext.Value `json:"data,omitzero"`
+}
+
+func encoded(p *cache.Post) cache.Card {
+	return p.Card.Get(func() cache.Card {
+		start := encodePost(&p.Post)
+		return cache.Card{Start: start, ID: start[len(`{"id":`):][:len(AppendString(nil, p.ID))]}
+	})
 }
 
 func encodePost(p *feed.Post) string {

@@ -34,7 +34,7 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 		return false, err
 	}
 	budget := max(r.Tuned.Paging.ScanBudget, r.Limit+1)
-	candidates := make([]feed.Candidate, 0, r.Limit+1)
+	candidates := page.batch[:0]
 	for scanned, passed := 0, 0; scanned < budget && (scanned == 0 || !late(ctx)); {
 		// One more than fits tells whether this is the last page.
 		wanted := r.Limit + 1 - len(page.Items)

@@ -74,6 +74,9 @@ type Page struct {
 	Filtered []Filtered
 	// Left is how much of a pool remains, or negative.
 	Left int
+
+	// batch is room for an ordinary page's candidates.
+	batch [DefaultLimit + 1]feed.Candidate
 }
 
 // Filtered counts the candidates that one rule left out.

@@ -12,6 +12,7 @@ const maxRepostChain = 32
 
 // Facts is what is known about one post.
 type Facts struct {
+	ID string
 	// Post is nil if it was never written.
 	Post   *cache.Post
 	Author *cache.User
@@ -19,7 +20,6 @@ type Facts struct {
 	// Quote is the quoted post, if there is one and the viewer may see it.
 	Quote *Facts
 
-	id                     string
 	community              cache.Community
 	source, quoted, parent *Facts
 	earlierThatDay         int
@@ -49,7 +49,7 @@ func (v *View) Judge(ctx context.Context, candidates []feed.Candidate) ([]Item, 
 	items, entries := v.items.take(len(candidates)), v.facts.take(len(candidates))
 	v.pending = v.pending[:0]
 	for i := range candidates {
-		entries[i].id = candidates[i].ID
+		entries[i].ID = candidates[i].ID
 		items[i] = Item{Candidate: candidates[i], ItemID: candidates[i].ID, Entry: &entries[i]}
 		v.pending = append(v.pending, &entries[i])
 	}
@@ -79,7 +79,7 @@ func (v *View) JudgeIDs(ctx context.Context, ids []string, reason feed.Reason) (
 
 func (v *View) newFacts(id string) *Facts {
 	f := &v.facts.take(1)[0]
-	f.id = id
+	f.ID = id
 	return f
 }
 
@@ -135,7 +135,7 @@ func (v *View) loadWithSources(ctx context.Context, facts []*Facts) ([]*Facts, e
 		var deeper []*Facts
 		for _, f := range unresolved {
 			if f.Post != nil && f.Post.RepostOf != "" {
-				if f.id, f.Post = f.Post.RepostOf, nil; depth < maxRepostChain {
+				if f.ID, f.Post = f.Post.RepostOf, nil; depth < maxRepostChain {
 					deeper = append(deeper, f)
 				}
 			}
@@ -147,7 +147,7 @@ func (v *View) loadWithSources(ctx context.Context, facts []*Facts) ([]*Facts, e
 
 func (v *View) loadPosts(ctx context.Context, facts []*Facts) error {
 	return v.service.cache.Posts.Each(ctx, len(facts),
-		func(i int) string { return facts[i].id }, func(i int, post *cache.Post) { facts[i].Post = post })
+		func(i int) string { return facts[i].ID }, func(i int, post *cache.Post) { facts[i].Post = post })
 }
 
 func (v *View) loadSurroundings(ctx context.Context, facts []*Facts) error {
@@ -173,7 +173,7 @@ func (v *View) loadStances(ctx context.Context, entries []*Facts) (err error) {
 	if stances.Partial {
 		ids := make([]string, len(entries))
 		for i, entry := range entries {
-			ids[i] = entry.Shown().id
+			ids[i] = entry.Shown().ID
 		}
 		if stances, err = v.service.cache.StancesOn(ctx, v.Viewer, ids); err != nil {
 			return err
