@@ -46,26 +46,28 @@ type Counts struct {
 
 // Post is a post's record, decoded. A deleted one keeps only its place and what it reposted.
 type Post struct {
-	ID            string         `json:"-"`
-	Deleted       bool           `json:"-"`
-	AuthorID      string         `json:"authorId"`
-	PublishedAt   Time           `json:"publishedAt"`
-	Text          string         `json:"text"`
-	Tags          []string       `json:"tags"`
-	Category      string         `json:"category"`
-	Language      string         `json:"language"`
-	Region        string         `json:"region"`
-	Media         []Media        `json:"media"`
-	Audience      Audience       `json:"audience"`
-	CommunityID   string         `json:"communityId"`
-	ReplyTo       string         `json:"replyTo"`
-	RepostOf      string         `json:"repostOf"`
-	QuoteOf       string         `json:"quoteOf"`
-	Sensitive     bool           `json:"sensitive"`
-	Hidden        bool           `json:"hidden"`
-	Recommendable bool           `json:"recommendable"`
-	BaseCounts    *Counts        `json:"baseCounts"`
-	Data          jsontext.Value `json:"data"`
+	// What every page reads lies together, in the fewest cache lines.
+	Deleted       bool     `json:"-"`
+	Hidden        bool     `json:"hidden"`
+	Sensitive     bool     `json:"sensitive"`
+	Recommendable bool     `json:"recommendable"`
+	BaseCounts    *Counts  `json:"baseCounts"`
+	Audience      Audience `json:"audience"`
+	CommunityID   string   `json:"communityId"`
+	RepostOf      string   `json:"repostOf"`
+	ReplyTo       string   `json:"replyTo"`
+	QuoteOf       string   `json:"quoteOf"`
+	AuthorID      string   `json:"authorId"`
+
+	ID          string         `json:"-"`
+	PublishedAt Time           `json:"publishedAt"`
+	Text        string         `json:"text"`
+	Tags        []string       `json:"tags"`
+	Category    string         `json:"category"`
+	Language    string         `json:"language"`
+	Region      string         `json:"region"`
+	Media       []Media        `json:"media"`
+	Data        jsontext.Value `json:"data"`
 
 	// Labels are the tags and the text's hashtags, folded and distinct.
 	Labels        []string `json:"-"`

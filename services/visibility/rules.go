@@ -123,9 +123,8 @@ func unwantedSensitive(v *View, f *Facts) bool {
 }
 
 func otherLanguage(v *View, f *Facts) bool {
-	language := f.Post.LanguageLabel
-	return language != "" && len(v.languages) > 0 &&
-		!slices.ContainsFunc(v.languages, func(wanted string) bool { return feed.SameLanguage(wanted, language) })
+	return len(v.languages) > 0 && f.Post.LanguageLabel != "" &&
+		!slices.ContainsFunc(v.languages, func(wanted string) bool { return feed.SameLanguage(wanted, f.Post.LanguageLabel) })
 }
 
 func strayReply(v *View, f *Facts) bool {
