@@ -56,13 +56,18 @@ type Options struct {
 	Site http.Handler
 }
 
-// Open connects to Postgres and brings its schema up to date. It waits a while for a server that is still starting.
-func (d Database) Open(ctx context.Context, clock feed.Clock, log *slog.Logger) (*control.Store, error) {
-	const patience, pause = 30 * time.Second, 500 * time.Millisecond
+// Connect is Open for a command that must not change what it looks at.
+func (d Database) Connect(clock feed.Clock) (*control.Store, error) {
 	if err := checkURL("TWINFEED_POSTGRES_URL", d.PostgresURL); err != nil {
 		return nil, err
 	}
-	store, err := control.Open(d.PostgresURL, clock)
+	return control.Open(d.PostgresURL, clock)
+}
+
+// Open connects to Postgres and brings its schema up to date. It waits a while for a server that is still starting.
+func (d Database) Open(ctx context.Context, clock feed.Clock, log *slog.Logger) (*control.Store, error) {
+	const patience, pause = 30 * time.Second, 500 * time.Millisecond
+	store, err := d.Connect(clock)
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,6 @@ const (
 	Day         = 24 * Hour
 )
 
-const timeLayout = "2006-01-02T15:04:05.000Z"
-
 // TimeOf truncates t to milliseconds.
 func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
 
@@ -40,13 +38,20 @@ func (t Time) Duration() time.Duration { return time.Duration(t) * time.Millisec
 // StartOfDay is the UTC midnight at or before t.
 func (t Time) StartOfDay() Time { return t - (t%Day+Day)%Day }
 
-func (t Time) String() string { return t.Std().Format(timeLayout) }
+func (t Time) String() string {
+	text, _ := t.MarshalText()
+	return string(text)
+}
 
 // Compact is a short spelling for use in ids.
 func (t Time) Compact() string { return strconv.FormatInt(int64(t), 36) }
 
 // AppendText writes RFC 3339 UTC with milliseconds.
-func (t Time) AppendText(b []byte) ([]byte, error) { return t.Std().AppendFormat(b, timeLayout), nil }
+func (t Time) AppendText(b []byte) ([]byte, error) {
+	// The standard library is several times faster for this layout than for one with milliseconds.
+	b, ms := t.Std().AppendFormat(b, time.RFC3339), (t%Second+Second)%Second
+	return append(b[:len(b)-1], '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z'), nil
+}
 
 // MarshalText writes RFC 3339 UTC with milliseconds.
 func (t Time) MarshalText() ([]byte, error) { return t.AppendText(nil) }

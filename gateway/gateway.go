@@ -153,12 +153,13 @@ func (g *Gateway) run(route *route, x *exchange) (err error) {
 		x.place = g.limits
 		defer x.leave()
 	}
-	timeout := requestTimeout
+	// A short request runs on when its client leaves: cancelling a query would cost its connection.
+	parent, timeout := context.WithoutCancel(x.r.Context()), requestTimeout
 	if route.timeout > 0 {
-		timeout = route.timeout
+		parent, timeout = x.r.Context(), route.timeout
 		_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(timeout + time.Minute)) // A writer without deadlines has none to extend.
 	}
-	ctx, cancel := context.WithTimeout(x.r.Context(), timeout)
+	ctx, cancel := context.WithTimeout(parent, timeout)
 	defer cancel()
 	return route.handle(ctx, x)
 }

@@ -55,14 +55,14 @@ func (g *Gateway) page(scene feed.Scene, refresh bool) handler {
 		}
 		page := paging.NewPage()
 		defer page.Release()
-		start := time.Now()
+		start := time.Since(x.start)
 		traced, end := telemetry.Span(ctx, "scene")
 		err = serving.Page(traced, r, page)
 		end()
 		if err != nil {
 			return err
 		}
-		filled := time.Now()
+		filled := time.Since(x.start)
 		return x.sendBuilt(func(b []byte) ([]byte, error) {
 			traced, end := telemetry.Span(ctx, "cards")
 			defer end()
@@ -147,11 +147,11 @@ func (g *Gateway) appendPage(ctx context.Context, b []byte, r *paging.Request, p
 	return append(b, "]}"...), nil
 }
 
-func (g *Gateway) measure(x *exchange, r *paging.Request, page *paging.Page, start, filled time.Time) {
-	now := time.Now()
-	g.Metrics.Stage(telemetry.StageVersion, filled.Sub(start)-page.ScanTime)
+func (g *Gateway) measure(x *exchange, r *paging.Request, page *paging.Page, start, filled time.Duration) {
+	now := time.Since(x.start)
+	g.Metrics.Stage(telemetry.StageVersion, filled-start-page.ScanTime)
 	g.Metrics.Stage(telemetry.StageScan, page.ScanTime)
-	g.Metrics.Stage(telemetry.StageCards, now.Sub(filled))
+	g.Metrics.Stage(telemetry.StageCards, now-filled)
 	for _, filtered := range page.Filtered {
 		g.Metrics.Filtered(r.Scene, string(filtered.Rule), filtered.Count)
 	}
@@ -166,7 +166,7 @@ func (g *Gateway) measure(x *exchange, r *paging.Request, page *paging.Page, sta
 		}
 	}
 	stats := telemetry.PageStats{
-		Scene: r.Scene, Condition: page.Condition, First: r.Cursor == nil, Degraded: len(page.Degraded) > 0, Duration: now.Sub(x.start),
+		Scene: r.Scene, Condition: page.Condition, First: r.Cursor == nil, Degraded: len(page.Degraded) > 0, Duration: now,
 		Scanned: page.Scanned, Returned: len(page.Items), Authors: len(authors), Topics: len(topics), VersionAge: -1, CandidatesLeft: page.Left,
 	}
 	if stats.First && r.Scene != feed.Latest && r.Scene != feed.History {

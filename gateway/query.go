@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"twinfeed/feed"
+	"twinfeed/internal/stopwatch"
 	"twinfeed/internal/wire"
 	"twinfeed/services/paging"
 	"twinfeed/services/seal"
@@ -62,15 +62,14 @@ func (x *exchange) subject(scene feed.Scene) (s visibility.Subject, err error) {
 
 // open passes the fence and loads the viewer. The caller closes the request.
 func (g *Gateway) open(ctx context.Context, subject visibility.Subject) (r *paging.Request, err error) {
-	start := time.Now()
+	start := stopwatch.Read()
 	traced, end := telemetry.Span(ctx, "fence")
 	subject.Fenced, err = g.Cache.Fence(traced)
 	end()
 	if err != nil {
 		return nil, err
 	}
-	fenced := time.Now()
-	g.Metrics.Stage(telemetry.StageFence, fenced.Sub(start))
+	g.Metrics.Stage(telemetry.StageFence, stopwatch.Read()-start)
 	r = &paging.Request{Limit: paging.DefaultLimit}
 	if r.Tuned, err = g.Tuning.For(ctx, subject.Viewer); err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"twinfeed/app"
-	"twinfeed/control"
 	"twinfeed/feed"
 	"twinfeed/services/capacity"
 )
@@ -23,8 +22,7 @@ type capacityCommand struct {
 func (c *capacityCommand) Run(ctx context.Context, parsed *kong.Context) error {
 	inputs := capacity.NewInputs()
 	if c.PostgresURL != "" && !c.FlagsOnly {
-		// Not Database.Open: an estimate must not migrate what it looks at.
-		store, err := control.Open(c.PostgresURL, feed.Now)
+		store, err := c.Connect(feed.Now)
 		if err != nil {
 			return err
 		}

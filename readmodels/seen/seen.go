@@ -19,6 +19,7 @@ import (
 	"twinfeed/internal/batch"
 	"twinfeed/internal/bounded"
 	"twinfeed/internal/guard"
+	"twinfeed/internal/stopwatch"
 	"twinfeed/telemetry"
 )
 
@@ -39,7 +40,7 @@ type Store struct {
 	sets     bounded.Map[*Set]
 	// lastServed spares Redis a page that it was just told about.
 	lastServed bounded.Map[uint64]
-	// answeredAt counts from started.
+	// answeredAt is a reading of the stopwatch.
 	answeredAt atomic.Int64
 	stop       context.CancelFunc
 }
@@ -123,7 +124,7 @@ func (s *Store) send(ctx context.Context, commands []command) error {
 				return err
 			}
 		}
-		s.answeredAt.Store(int64(time.Since(started)))
+		s.answeredAt.Store(int64(stopwatch.Read()))
 		return nil
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"twinfeed/feed"
 	"twinfeed/internal/hashset"
+	"twinfeed/internal/stopwatch"
 )
 
 const (
@@ -21,8 +22,6 @@ const (
 	// answerLasts is how long an answer shows that Redis is there, which spares a busy gateway most of its pings.
 	answerLasts = 5 * time.Millisecond
 )
-
-var started = time.Now()
 
 func (s *Store) servedKey(viewer string, at feed.Time) string {
 	return s.key("served", viewer) + ":" + strconv.FormatInt(int64(at/servedPeriod), 10)
@@ -36,7 +35,7 @@ func (s *Store) Serve(ctx context.Context, viewer string, fingerprints []uint64,
 		sum += fingerprint
 	}
 	if last, _ := s.lastServed.Get(viewer); last == sum || viewer == "" {
-		if time.Since(started)-time.Duration(s.answeredAt.Load()) < answerLasts {
+		if stopwatch.Read()-time.Duration(s.answeredAt.Load()) < answerLasts {
 			return nil
 		}
 		return s.do(ctx, nil)

@@ -16,6 +16,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
+	"golang.org/x/time/rate"
 
 	"twinfeed/feed"
 	"twinfeed/internal/batch"
@@ -62,6 +63,8 @@ type Store struct {
 	cached     bounded.Map[*Version]
 	inserts    *batch.Group[*insertion]
 	finds      *batch.Group[*lookup]
+	prompt     *rate.Limiter
+	behind     chan *insertion
 	stop       context.CancelFunc
 }
 
@@ -99,10 +102,12 @@ func Open(address string, cacheBytes int64, metrics *telemetry.Metrics) (*Store,
 	s := &Store{
 		client: client, collection: client.Database(database).Collection("versions"), stop: stop,
 		guard: guard.New(feed.Mongo, Timeout, metrics), metrics: metrics,
+		prompt: rate.NewLimiter(promptPerSecond, promptBurst), behind: make(chan *insertion, maxBehind),
 		cached: bounded.ByWeight(cacheBytes, func(_ string, v *Version) int { return 500 + len(v.Candidates) + 8*len(v.Earlier) }),
 	}
 	s.inserts = batch.New(life, batch.Options{Timeout: Timeout, Weight: bytesPerInsert}, s.insert)
 	s.finds = batch.New(life, batch.Options{Timeout: Timeout, Weight: idsPerFind}, s.find)
+	go s.writeBehind(life)
 	return s, nil
 }
 
@@ -149,12 +154,6 @@ func (s *Store) Put(ctx context.Context, v feed.Version, keep feed.Time) (*Versi
 	stored := Wrap(v)
 	s.cached.Set(key{v.Viewer, v.ID}.String(), stored)
 	return stored, nil
-}
-
-// PutSnapshot is Put for a version whose id follows from its content, and which is seldom read back.
-func (s *Store) PutSnapshot(ctx context.Context, v *feed.Version, keep feed.Time) error {
-	_, err := s.add(ctx, v, keep)
-	return err
 }
 
 func (s *Store) add(ctx context.Context, v *feed.Version, keep feed.Time) (existed bool, err error) {

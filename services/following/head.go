@@ -71,9 +71,9 @@ func (s *Service) merge(ctx context.Context, r *paging.Request, head *cache.Head
 	}
 	var merged [headLength]feed.Candidate
 	head.Entries = feed.Pack(lists.take(merged[:0], headLength))
-	binding := []byte(r.Viewer)
-	content := string(wire.AppendInt(nil, head.Basis)) + string(head.Entries)
-	head.VersionID = string(keys.Name([]byte(versionPrefix), wire.AppendPosition(nil, topOf(head.Entries)), binding, content))
+	content := wire.AppendInt(wire.AppendInt(nil, head.Basis), int64(feed.Fingerprint(string(head.Entries))))
+	top := wire.AppendPosition(make([]byte, 0, 64), topOf(head.Entries))
+	head.VersionID = string(keys.Name(append(make([]byte, 0, 96), versionPrefix...), top, []byte(r.Viewer), content))
 	return nil
 }
 

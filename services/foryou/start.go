@@ -87,7 +87,7 @@ func (s *Service) refresh(ctx context.Context, r *paging.Request, root, pool *ve
 	}
 	newer := r.OnScreen != root.ID
 	if r.OnScreen == "" {
-		newer = err == nil && !served.Has(feed.Fingerprint(root.ID))
+		newer = err == nil && r.Viewer != "" && !served.Has(feed.Fingerprint(root.ID))
 	}
 	if newer {
 		page.Refresh = paging.NewVersion

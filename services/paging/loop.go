@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"twinfeed/feed"
+	"twinfeed/internal/stopwatch"
 	"twinfeed/services/visibility"
 )
 
@@ -29,7 +30,7 @@ type Source interface {
 // Fill adds items from the source until the page is full, the source ends or the budget is spent, and reports whether
 // more may follow. The source is left just past the last candidate examined. Slots may be nil.
 func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Page) (more bool, err error) {
-	defer func(start time.Time) { page.ScanTime += time.Since(start) }(time.Now())
+	defer func(start time.Duration) { page.ScanTime += stopwatch.Read() - start }(stopwatch.Read())
 	if err := slots.judge(ctx, r.View); err != nil {
 		return false, err
 	}

@@ -77,10 +77,10 @@ func (k Keys) Open(text string, binding []byte) (secret []byte, ok bool) {
 }
 
 // Name seals a secret under a digest of some content, so that equal input gives equal text in every process.
-func (k Keys) Name(to, secret, binding []byte, content string) []byte {
+func (k Keys) Name(to, secret, binding, content []byte) []byte {
 	// The digest is cut short, so SHA-256 with the key in front cannot be extended.
 	digest := sha256.New()
-	for _, part := range [][]byte{k[0].digestKey, secret, binding, []byte(content)} {
+	for _, part := range [][]byte{k[0].digestKey, secret, binding, content} {
 		digest.Write(binary.LittleEndian.AppendUint32(nil, uint32(len(part))))
 		digest.Write(part)
 	}
