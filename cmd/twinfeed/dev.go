@@ -69,7 +69,7 @@ func (c *devCommand) run(ctx context.Context) (err error) {
 }
 
 func (c *devCommand) serve(ctx context.Context, claim *devClaim) error {
-	limitMemory(c.Settings)
+	prepareHeap(c.Settings)
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
 	state, err := c.planDemo(ctx, log)
 	if err != nil {

@@ -15,7 +15,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
-	limitMemory(c.Settings)
+	prepareHeap(c.Settings)
 	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
 	running, err := app.Start(ctx, c.Settings, app.Options{Version: version, Log: log})
 	if err != nil {
@@ -24,10 +24,12 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return running.Wait(ctx)
 }
 
-// limitMemory keeps the collector from letting a full cache double the process.
-func limitMemory(s app.Settings) {
+// prepareHeap sizes the heap for the settings, so that the collector does not let a full cache double the process.
+func prepareHeap(s app.Settings) {
 	const workingMiB = 192
+	limit := (max(0, s.CacheMiB) + max(0, s.ModelMiB) + workingMiB) << 20
+	preferHugePages(limit)
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit((s.CacheMiB + s.ModelMiB + workingMiB) << 20)
+		debug.SetMemoryLimit(limit)
 	}
 }
