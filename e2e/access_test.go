@@ -16,7 +16,7 @@ import (
 
 	"twinfeed/app"
 	"twinfeed/control"
-	. "twinfeed/e2e/harness" //nolint:staticcheck // The tests read as the API does.
+	. "twinfeed/e2e/harness"
 	"twinfeed/feed"
 	"twinfeed/gateway"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	. "twinfeed/e2e/harness" //nolint:staticcheck // The tests read as the API does.
+	. "twinfeed/e2e/harness"
 	"twinfeed/feed"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	. "twinfeed/e2e/harness" //nolint:staticcheck // The tests read as the API does.
+	. "twinfeed/e2e/harness"
 	"twinfeed/feed"
 )
 
