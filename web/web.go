@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-//go:embed app client console shared
+//go:embed app client console common
 var files embed.FS
 
 // Trusted Types with no policy make every HTML and script sink throw, so a post's text cannot become markup.
@@ -33,7 +33,7 @@ func page(site string) http.HandlerFunc {
 
 // assets serves one site's files and those that the sites share, and never lists a folder.
 func assets(site string) http.HandlerFunc {
-	dirs := []string{site, "client", "shared"}
+	dirs := []string{site, "client", "common"}
 	return func(w http.ResponseWriter, r *http.Request) {
 		name := r.PathValue("dir") + "/" + r.PathValue("file")
 		info, err := fs.Stat(files, name)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"twinfeed/e2e/launch"
 	"twinfeed/feed"
 )
 
@@ -64,8 +65,9 @@ func (b *bench) operations() {
 	row("the same, erasing a user with 100,000 followers", once(runJobs))
 	row("eval", b.run("eval"))
 	row("export", b.run("export", filepath.Join(b.Dir, "export")))
-	b.server.Stop()
-	row("start-up until ready", once(func() { check(b.server.Start(b.ctx)) }))
+	var second *launch.Server
+	row("start-up until ready", once(func() { second = must(b.Serve(b.ctx)) }))
+	second.Stop()
 }
 
 // extremes pairs each operation whose cost must not grow with an ordinary case of it.

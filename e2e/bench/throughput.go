@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -53,28 +54,34 @@ func (b *bench) throughput() {
 	baselines, stop := b.startBaselines()
 	defer stop()
 	pageBytes := len(b.call("GET", following, b.tokens[0], nil))
-	ceiling := saturate(baselines, *seconds, 0, b.asEachUser("GET", "/constant?"+strconv.Itoa(pageBytes)))
-	table(fmt.Sprintf("Throughput, %d connections, pages of %d bytes", connections, pageBytes), "path", "per second", "p99", "of the ceiling")
+	constant := b.asEachUser("GET", "/constant?"+strconv.Itoa(pageBytes))
+	table(fmt.Sprintf("Throughput, %d connections, pages of %d bytes", connections, pageBytes), "path", "per second", "p99", "ceiling", "of the ceiling")
 	var names []string
 	var shares []float64
-	report := func(name string, r result, each float64) {
-		share := 100 * each * r.perSecond / ceiling.perSecond
-		names, shares = append(names, name), append(shares, share)
-		row(name, int(each*r.perSecond), r.quantile(0.99), fmt.Sprintf("%.1f%%", share))
+	// A shared machine's speed drifts, so short turns alternate with the ceiling's, and the median pair is reported.
+	compare := func(name, address string, each float64, next func(int) []byte) {
+		var pairs [3][2]result
+		for i := range pairs {
+			pairs[i] = [2]result{saturate(address, *seconds/2, 0, next), saturate(baselines, *seconds/4, 0, constant)}
+		}
+		share := func(pair [2]result) float64 { return 100 * each * pair[0].perSecond / pair[1].perSecond }
+		slices.SortFunc(pairs[:], func(a, b [2]result) int { return cmp.Compare(share(a), share(b)) })
+		names, shares = append(names, name), append(shares, share(pairs[1]))
+		row(name, int(each*pairs[1][0].perSecond), pairs[1][0].quantile(0.99), int(pairs[1][1].perSecond), fmt.Sprintf("%.1f%%", share(pairs[1])))
 	}
 	measure := func(name string, each float64, next func(int) []byte) {
 		saturate(b.server.Address, time.Minute, min(b.world.users, int(2e5/each)), next)
-		report(name, saturate(b.server.Address, *seconds, 0, next), each)
+		compare(name, b.server.Address, each, next)
 	}
-	report("ceiling: a constant page", ceiling, 1)
-	var plain result
+	var plain func(int) []byte
+	best := 0.0
 	for path := range plainQueries {
-		r := saturate(baselines, *seconds, 0, b.eachUser(func(i int) []byte { return request("GET", path+"?"+user(i), b.tokens[i], nil) }))
-		if r.perSecond > plain.perSecond {
-			plain = r
+		next := b.eachUser(func(i int) []byte { return request("GET", path+"?"+user(i), b.tokens[i], nil) })
+		if r := saturate(baselines, *seconds, 0, next); r.perSecond > best {
+			plain, best = next, r.perSecond
 		}
 	}
-	report("Following in plain SQL", plain, 1)
+	compare("Following in plain SQL", baselines, 1, plain)
 
 	measure("Following, first page", 1, b.asEachUser("GET", following))
 	measure("Following, next page", 1, b.eachUser(func(i int) []byte {

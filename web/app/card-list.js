@@ -1,6 +1,6 @@
 /** @import {Entry, EventContext} from '../client/index.js' */
 /** @import {Session} from './session.js' */
-import {h} from '../shared/dom.js';
+import {h} from '../common/dom.js';
 import {Card} from './card.js';
 
 /** Keeps a column of cards in step with a feed's items, and reports those that are seen. */

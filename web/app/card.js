@@ -1,9 +1,9 @@
 /** @import {Entry} from '../client/index.js' */
 /** @import {Choice} from './menu.js' */
 /** @import {Session} from './session.js' */
-import {fill, h, setAttributes} from '../shared/dom.js';
-import {nameOf, shortCount} from '../shared/format.js';
-import {icon} from '../shared/icons.js';
+import {fill, h, setAttributes} from '../common/dom.js';
+import {nameOf, shortCount} from '../common/format.js';
+import {icon} from '../common/icons.js';
 import {avatar, byline, postBody} from './content.js';
 import {compose} from './dialogs.js';
 import {openMenu} from './menu.js';
@@ -110,7 +110,7 @@ export class Card {
 
 /**
  * @param {string} kind
- * @param {import('../shared/icons.js').IconName} symbol
+ * @param {import('../common/icons.js').IconName} symbol
  * @param {() => unknown} onclick
  */
 function action(kind, symbol, onclick) {

@@ -1,8 +1,8 @@
 // Everything that users wrote reaches the page through here: as text, or as an address that is plainly http(s).
 /** @import {Author, Media, Post} from '../client/index.js' */
-import {h, routeTo} from '../shared/dom.js';
-import {age, fullTime, nameOf} from '../shared/format.js';
-import {icon} from '../shared/icons.js';
+import {h, routeTo} from '../common/dom.js';
+import {age, fullTime, nameOf} from '../common/format.js';
+import {icon} from '../common/icons.js';
 
 const LINK_OR_HASHTAG = /(https?:\/\/[^\s<>"]*[^\s<>"'.,;:!?)]|(?<![\p{L}\p{N}_&/])#[\p{L}\p{M}\p{N}_]+)/u;
 const HUES = 8;
@@ -60,7 +60,7 @@ function attachment({type, url, alt}) {
 
 /**
  * @param {Post} post
- * @returns {import('../shared/dom.js').Child[]}
+ * @returns {import('../common/dom.js').Child[]}
  */
 export function postBody({text = '', tags, media, language, quote}) {
   const written = new Set(text.toLowerCase().split(LINK_OR_HASHTAG));

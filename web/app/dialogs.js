@@ -1,9 +1,9 @@
 /** @import {Post} from '../client/index.js' */
 /** @import {Session} from './session.js' */
 import {route} from '../client/index.js';
-import {fill, form, h, messageOf} from '../shared/dom.js';
-import {nameOf} from '../shared/format.js';
-import {dialog, toast} from '../shared/overlays.js';
+import {fill, form, h, messageOf} from '../common/dom.js';
+import {nameOf} from '../common/format.js';
+import {dialog, toast} from '../common/overlays.js';
 import {publish} from './backend.js';
 import {avatar, quoted} from './content.js';
 

@@ -1,9 +1,9 @@
 /** @import {FeedQuery, FeedState, Scene} from '../client/index.js' */
 /** @import {Session} from './session.js' */
-import {fill, h, routeTo, setAttributes} from '../shared/dom.js';
-import {nameOf, plural} from '../shared/format.js';
-import {icon} from '../shared/icons.js';
-import {toast} from '../shared/overlays.js';
+import {fill, h, routeTo, setAttributes} from '../common/dom.js';
+import {nameOf, plural} from '../common/format.js';
+import {icon} from '../common/icons.js';
+import {toast} from '../common/overlays.js';
 import {CardList} from './card-list.js';
 import {blankFor, DEGRADED, MANY_HIDDEN, NOTICES, outage, SCENES} from './wording.js';
 

@@ -1,4 +1,4 @@
-import {h, routeTo} from '../shared/dom.js';
+import {h, routeTo} from '../common/dom.js';
 import {SCENES} from './wording.js';
 
 const HELP = [

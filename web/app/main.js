@@ -1,6 +1,6 @@
 /** @import {FeedQuery, Scene} from '../client/index.js' */
-import {currentRoute, fill, h, routeTo} from '../shared/dom.js';
-import {icon} from '../shared/icons.js';
+import {currentRoute, fill, h, routeTo} from '../common/dom.js';
+import {icon} from '../common/icons.js';
 import {listUsers} from './backend.js';
 import {compose, manageMutes, person, switchUser} from './dialogs.js';
 import {FeedView} from './feed-view.js';
@@ -51,7 +51,7 @@ const commands = {refresh: () => view?.refresh(), compose: () => compose(session
 
 document.body.prepend(h('div', {class: 'shell'},
   h('header', {class: 'rail'},
-    h('div', {class: 'brand'}, h('img', {src: '/static/shared/logo.svg', alt: ''}), h('span', {}, 'twinfeed')),
+    h('div', {class: 'brand'}, h('img', {src: '/static/common/logo.svg', alt: ''}), h('span', {}, 'twinfeed')),
     h('nav', {'aria-label': 'Feeds'}, links),
     h('button', {'class': 'nav-link mutes', 'aria-label': 'Muted', 'onclick': () => manageMutes(session)},
       icon('mute'), h('span', {}, 'Muted')),

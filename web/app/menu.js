@@ -1,8 +1,8 @@
-import {h} from '../shared/dom.js';
-import {icon} from '../shared/icons.js';
-import {showModal} from '../shared/overlays.js';
+import {h} from '../common/dom.js';
+import {icon} from '../common/icons.js';
+import {showModal} from '../common/overlays.js';
 
-/** @typedef {[import('../shared/icons.js').IconName, string, () => unknown]} Choice */
+/** @typedef {[import('../common/icons.js').IconName, string, () => unknown]} Choice */
 
 /**
  * Opens a list of choices beside its button; on a phone the style sheet makes it a bottom sheet.

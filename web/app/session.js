@@ -1,9 +1,9 @@
 /** @import {Entry, Feed, Post} from '../client/index.js' */
 /** @import {User} from './backend.js' */
 import {route, TwinfeedClient} from '../client/index.js';
-import {messageOf} from '../shared/dom.js';
-import {nameOf} from '../shared/format.js';
-import {toast} from '../shared/overlays.js';
+import {messageOf} from '../common/dom.js';
+import {nameOf} from '../common/format.js';
+import {toast} from '../common/overlays.js';
 import * as backend from './backend.js';
 
 const REACTIONS = /** @type {const} */ ({

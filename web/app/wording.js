@@ -1,6 +1,6 @@
 /** @import {Condition, Entry, Reason, Scene, TwinfeedError} from '../client/index.js' */
-/** @import {IconName} from '../shared/icons.js' */
-import {nameOf, plural} from '../shared/format.js';
+/** @import {IconName} from '../common/icons.js' */
+import {nameOf, plural} from '../common/format.js';
 
 /** @type {Record<Scene, {title: string, icon: IconName}>} */
 export const SCENES = {

@@ -1,6 +1,6 @@
 /** @import {Figure} from './widgets.js' */
-import {fill, h, setAttributes, svg} from '../shared/dom.js';
-import {fullTime} from '../shared/format.js';
+import {fill, h, setAttributes, svg} from '../common/dom.js';
+import {fullTime} from '../common/format.js';
 
 /** @typedef {{label: string, values: Figure[]}} Series */
 

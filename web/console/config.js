@@ -1,8 +1,8 @@
 /** @import {Item, Page, Transport} from '../client/index.js' */
 /** @import {Change} from './changes.js' */
-import {fill, form, h, messageOf} from '../shared/dom.js';
-import {fullTime} from '../shared/format.js';
-import {dialog, toast} from '../shared/overlays.js';
+import {fill, form, h, messageOf} from '../common/dom.js';
+import {fullTime} from '../common/format.js';
+import {dialog, toast} from '../common/overlays.js';
 import {patchFor, undoing} from './changes.js';
 import {itemExcerpt} from './posts.js';
 import {settingsEditor} from './settings.js';
@@ -65,7 +65,7 @@ async function preview(api, body) {
   /**
    * @param {string} title
    * @param {Page} page
-   * @param {(item: Item, index: number) => import('../shared/dom.js').Child} note
+   * @param {(item: Item, index: number) => import('../common/dom.js').Child} note
    */
   const column = (title, {items}, note) => h('div', {class: 'stack'}, h('h2', {}, title),
     table(['#', 'Post', ''], items.map((item, index) => [index + 1, itemExcerpt(item), note(item, index)]), 'No posts.'));

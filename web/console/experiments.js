@@ -1,7 +1,7 @@
 /** @import {Transport} from '../client/index.js' */
 import {route} from '../client/index.js';
-import {form, h, routeTo} from '../shared/dom.js';
-import {fullTime} from '../shared/format.js';
+import {form, h, routeTo} from '../common/dom.js';
+import {fullTime} from '../common/format.js';
 import {badge, code, confirmButton, field, NONE, number, parseJSON, percent, region, section, table} from './widgets.js';
 
 /**

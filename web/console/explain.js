@@ -1,6 +1,6 @@
 /** @import {Transport} from '../client/index.js' */
-import {h} from '../shared/dom.js';
-import {dialog} from '../shared/overlays.js';
+import {h} from '../common/dom.js';
+import {dialog} from '../common/overlays.js';
 import {badge, bar, code, number, region, table} from './widgets.js';
 
 /**

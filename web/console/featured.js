@@ -1,8 +1,8 @@
 /** @import {Transport} from '../client/index.js' */
 import {route} from '../client/index.js';
-import {form, h} from '../shared/dom.js';
-import {fullTime} from '../shared/format.js';
-import {toast} from '../shared/overlays.js';
+import {form, h} from '../common/dom.js';
+import {fullTime} from '../common/format.js';
+import {toast} from '../common/overlays.js';
 import {readPost, recordExcerpt} from './posts.js';
 import {actionButton, badge, field, NONE, region, SCENE_NAMES, sceneField, section, table} from './widgets.js';
 

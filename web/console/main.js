@@ -1,6 +1,6 @@
 import {Transport, TwinfeedError} from '../client/index.js';
-import {currentRoute, fill, form, h, routeTo} from '../shared/dom.js';
-import {icon} from '../shared/icons.js';
+import {currentRoute, fill, form, h, routeTo} from '../common/dom.js';
+import {icon} from '../common/icons.js';
 import {config} from './config.js';
 import {experiments} from './experiments.js';
 import {featured} from './featured.js';
@@ -10,8 +10,8 @@ import {viewers} from './viewers.js';
 import {field} from './widgets.js';
 
 /**
- * @typedef {(api: Transport, params: Record<string, string>, leaving: AbortSignal) => import('../shared/dom.js').Child[]} Screen
- * @type {Record<string, {title: string, icon: import('../shared/icons.js').IconName, screen: Screen}>}
+ * @typedef {(api: Transport, params: Record<string, string>, leaving: AbortSignal) => import('../common/dom.js').Child[]} Screen
+ * @type {Record<string, {title: string, icon: import('../common/icons.js').IconName, screen: Screen}>}
  */
 const SCREENS = {
   overview: {title: 'Overview', icon: 'pulse', screen: overview},
@@ -27,7 +27,7 @@ const TOKEN_KEY = 'admin-token';
 const root = document.body.appendChild(h('div'));
 
 function brand() {
-  return h('div', {class: 'brand'}, h('img', {src: '/console/static/shared/logo.svg', alt: ''}), 'twinfeed', h('small', {}, 'console'));
+  return h('div', {class: 'brand'}, h('img', {src: '/console/static/common/logo.svg', alt: ''}), 'twinfeed', h('small', {}, 'console'));
 }
 
 /** @param {string} token */

@@ -1,9 +1,9 @@
 /** @import {Transport} from '../client/index.js' */
 /** @import {Figure} from './widgets.js' */
-import {h, routeTo} from '../shared/dom.js';
-import {fullTime, plural} from '../shared/format.js';
-import {icon} from '../shared/icons.js';
-import {toast} from '../shared/overlays.js';
+import {h, routeTo} from '../common/dom.js';
+import {fullTime, plural} from '../common/format.js';
+import {icon} from '../common/icons.js';
+import {toast} from '../common/overlays.js';
 import {chart} from './chart.js';
 import {
   actionButton, badge, mebibytes, milliseconds, minutes, number, percent, region, SCENE_NAMES, seconds, section, table,

@@ -1,7 +1,7 @@
 /** @import {Item, Transport} from '../client/index.js' */
 import {route, TwinfeedError} from '../client/index.js';
-import {h} from '../shared/dom.js';
-import {age, nameOf} from '../shared/format.js';
+import {h} from '../common/dom.js';
+import {age, nameOf} from '../common/format.js';
 
 /** @typedef {{authorId: string, text?: string, hidden: boolean}} PostRecord */
 

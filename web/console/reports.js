@@ -1,6 +1,6 @@
 /** @import {Transport} from '../client/index.js' */
 import {route} from '../client/index.js';
-import {h, routeTo} from '../shared/dom.js';
+import {h, routeTo} from '../common/dom.js';
 import {readPost, recordExcerpt} from './posts.js';
 import {actionButton, badge, number, region, section, table} from './widgets.js';
 

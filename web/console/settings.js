@@ -1,5 +1,5 @@
 /** @import {Change} from './changes.js' */
-import {h} from '../shared/dom.js';
+import {h} from '../common/dom.js';
 import {differs} from './changes.js';
 import {code, parseJSON} from './widgets.js';
 

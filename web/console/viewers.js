@@ -1,8 +1,8 @@
 /** @import {Scene} from '../client/index.js' */
 import {Feed, route} from '../client/index.js';
-import {fill, form, h, routeTo} from '../shared/dom.js';
-import {fullTime, nameOf} from '../shared/format.js';
-import {toast} from '../shared/overlays.js';
+import {fill, form, h, routeTo} from '../common/dom.js';
+import {fullTime, nameOf} from '../common/format.js';
+import {toast} from '../common/overlays.js';
 import {showExplanation} from './explain.js';
 import {itemExcerpt} from './posts.js';
 import {actionButton, badge, bar, code, field, NONE, number, region, SCENE_NAMES, section, table} from './widgets.js';

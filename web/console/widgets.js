@@ -1,7 +1,7 @@
-/** @import {Child} from '../shared/dom.js' */
-import {fill, form, h, messageOf} from '../shared/dom.js';
-import {icon} from '../shared/icons.js';
-import {dialog} from '../shared/overlays.js';
+/** @import {Child} from '../common/dom.js' */
+import {fill, form, h, messageOf} from '../common/dom.js';
+import {icon} from '../common/icons.js';
+import {dialog} from '../common/overlays.js';
 
 /** @typedef {number | null | undefined} Figure */
 
