@@ -36,14 +36,14 @@ type Settings struct {
 	Role         []string `enum:"gateway,worker" default:"gateway,worker" help:"What this process does."`
 	Listen       string   `default:"127.0.0.1:8080" help:"Address of the API."`
 	OpsListen    string   `default:"127.0.0.1:9464" help:"Address of /metrics and pprof. Keep it private."`
-	CacheMiB     int64    `name:"cache-mib" default:"320" help:"Memory for cached facts, versions and seen sets."`
+	CacheMiB     int64    `name:"cache-mib" default:"400" help:"Memory for cached facts, versions and seen sets."`
 	ModelMiB     int64    `name:"model-mib" default:"256" help:"Memory for the For You model."`
 	OTLPEndpoint string   `name:"otlp-endpoint" help:"URL of an OpenTelemetry collector that takes traces over HTTP."`
 }
 
 // Defaults that Start applies to zero values.
 const (
-	DefaultCacheMiB = 320
+	DefaultCacheMiB = 400
 	DefaultModelMiB = 256
 )
 

@@ -29,7 +29,7 @@ import (
 
 // Shares of the cache's memory.
 const (
-	versionsPercent = 22
+	versionsPercent = 26
 	seenPercent     = 6
 	factsPercent    = 100 - versionsPercent - seenPercent
 )

@@ -54,7 +54,30 @@ type Cache struct {
 
 type anyTable interface {
 	clear()
-	report()
+	measure() (used, share int64)
+	resize(bytes int64)
+}
+
+// rebalance lends the memory that some tables do not use to those that have nearly filled their share, since
+// which ones those are depends on the deployment. It is taken back as the lenders grow.
+func (c *Cache) rebalance() {
+	var spare, wanting float64
+	shares, full := make([]int64, len(c.tables)), make([]bool, len(c.tables))
+	for i, table := range c.tables {
+		var used int64
+		used, shares[i] = table.measure()
+		if full[i] = used > shares[i]*4/5; full[i] {
+			wanting += float64(shares[i])
+		} else {
+			spare += float64(shares[i] - used)
+		}
+	}
+	for i, table := range c.tables {
+		if full[i] {
+			shares[i] += int64(spare * float64(shares[i]) / max(1, wanting))
+		}
+		table.resize(shares[i])
+	}
 }
 
 // New starts a cache of at most about that many bytes, which works until life ends.

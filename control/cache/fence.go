@@ -70,9 +70,7 @@ func (c *Cache) poll(ctx context.Context, waiters []struct{}) error {
 	if start.Sub(c.fence.countsEvicted) >= countsLag {
 		c.evictCounts()
 		c.fence.countsEvicted = start
-		for _, table := range c.tables {
-			table.report()
-		}
+		c.rebalance()
 	}
 	c.fence.place = changes.Place
 	c.fence.stamp.Store(int64(changes.Stamp))

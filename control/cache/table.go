@@ -27,7 +27,9 @@ func Hash(id string) uint64 { return maphash.String(seed, id) }
 
 // Table caches one kind of thing by id, absences too. Concurrent misses share one query.
 type Table[V any] struct {
-	name    string
+	name string
+	// share is the memory that the table can count on.
+	share   int64
 	entries bounded.Map[V]
 	load    func(context.Context, []string) ([]V, error)
 	fills   *batch.Group[*fill[V]]
@@ -46,7 +48,7 @@ type fill[V any] struct {
 }
 
 func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
-	t := &Table[V]{name: name, load: load, metrics: c.metrics, entries: bounded.ByWeight(int64(share*float64(c.bytes)), func(id string, v V) int {
+	t := &Table[V]{name: name, share: int64(share * float64(c.bytes)), load: load, metrics: c.metrics, entries: bounded.ByWeight(int64(share*float64(c.bytes)), func(id string, v V) int {
 		return entryBytes + len(id) + weigh(v)
 	})}
 	t.fills = batch.New(c.life, batch.Options{Timeout: control.Timeout, Weight: idsPerLoad}, t.fill)
@@ -183,4 +185,10 @@ func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
 
 func (t *Table[V]) clear() { t.outdate(&t.clearedAt, t.entries.Clear) }
 
-func (t *Table[V]) report() { t.metrics.CacheBytes(t.name, t.entries.Weight()) }
+func (t *Table[V]) measure() (used, share int64) {
+	used = t.entries.Weight()
+	t.metrics.CacheBytes(t.name, used)
+	return used, t.share
+}
+
+func (t *Table[V]) resize(bytes int64) { t.entries.Resize(bytes) }

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -35,5 +36,31 @@ func TestAFillThatRacedWithAnEvictionIsNeitherKeptNorJoined(t *testing.T) {
 			readers.Wait()
 			expect("new")
 		})
+	}
+}
+
+func TestUnusedMemoryIsLentAndTakenBack(t *testing.T) {
+	const total, entry = 1 << 20, 1 << 10
+	c := &Cache{life: t.Context(), bytes: total, metrics: telemetry.New()}
+	half := func() *Table[int] {
+		return newTable(c, "users", 0.5, func(int) int { return entry }, func(_ context.Context, ids []string) ([]int, error) {
+			return make([]int, len(ids)), nil
+		})
+	}
+	fill := func(table *Table[int]) int64 {
+		for range 2 {
+			if err := table.Each(t.Context(), 2*total/entry, strconv.Itoa, func(int, int) {}); err != nil {
+				t.Fatal(err)
+			}
+			c.rebalance()
+		}
+		return table.entries.Weight()
+	}
+	first, second := half(), half()
+	if alone := fill(first); alone < total*9/10 {
+		t.Errorf("a table alone uses %d of %d bytes", alone, total)
+	}
+	if both := fill(second) + first.entries.Weight(); both > total {
+		t.Errorf("two tables use %d of %d bytes", both, total)
 	}
 }

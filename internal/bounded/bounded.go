@@ -19,6 +19,7 @@ type entries interface {
 	Invalidate(key string) (any, bool)
 	InvalidateAll()
 	WeightedSize() uint64
+	SetMaximum(weight uint64)
 }
 
 //go:noinline
@@ -63,3 +64,6 @@ func (m Map[V]) Clear() { m.entries.InvalidateAll() }
 
 // Weight is the total of the entries.
 func (m Map[V]) Weight() int64 { return int64(m.entries.WeightedSize()) }
+
+// Resize changes the capacity.
+func (m Map[V]) Resize(capacity int64) { m.entries.SetMaximum(uint64(max(1, capacity))) }
