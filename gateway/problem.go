@@ -89,7 +89,7 @@ func (g *Gateway) refuse(x *exchange, route *route, err error) {
 		x.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	body, _ := json.Marshal(&p, jsontext.AllowInvalidUTF8(true)) // Strings and numbers always encode.
-	if p.Status == http.StatusRequestEntityTooLarge {
+	if unread := x.body == nil && (x.r.ContentLength > smallBodyBytes || x.r.ContentLength < 0); unread {
 		defer x.lingerForBody()()
 	}
 	x.send(p.Status, problemType, body)

@@ -112,7 +112,8 @@ func drawShares(file string, names []string, shares []float64) {
 	options := charts.NewBarChartOptionWithData([][]float64{shares})
 	options.Horizontal = true
 	options.Title.Text, options.CategoryAxis.Labels = "Throughput as a share of net/http returning a constant page (%)", names
-	options.SeriesList[0].Label = charts.SeriesLabel{Show: new(true), ValueFormatter: func(v float64) string { return fmt.Sprintf("%.0f", v) }}
+	options.ValueFormatter = func(v float64) string { return fmt.Sprintf("%.0f", v) }
+	options.SeriesList[0].Label = charts.SeriesLabel{Show: new(true), ValueFormatter: options.ValueFormatter}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: 860, Height: 420})
 	check(painter.BarChart(options))
 	check(os.WriteFile(file, must(painter.Bytes()), 0o644))
