@@ -41,11 +41,8 @@ type Settings struct {
 	OTLPEndpoint string   `name:"otlp-endpoint" help:"URL of an OpenTelemetry collector that takes traces over HTTP."`
 }
 
-// Defaults that Start applies to zero values.
-const (
-	DefaultCacheMiB = 400
-	DefaultModelMiB = 256
-)
+// DefaultCacheMiB is what Start takes for zero.
+const DefaultCacheMiB = 400
 
 // Options are what a program that embeds the server may add.
 type Options struct {

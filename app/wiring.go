@@ -59,7 +59,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 			return nil, err
 		}
 		return &tuned.Ranking, nil
-	}, cmp.Or(s.ModelMiB, DefaultModelMiB)<<20, w.Log)
+	}, s.ModelMiB<<20, w.Log)
 	w.Following = following.New(w.Store, w.Cache, w.Versions, w.Keys, w.Metrics)
 	w.Latest = discover.NewLatest(w.Store, w.Cache)
 	w.Hot = discover.NewHot(w.Latest, w.Versions, w.Tuning, w.clock, w.Metrics)

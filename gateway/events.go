@@ -52,9 +52,10 @@ func (g *Gateway) clientReports(_ context.Context, x *exchange) error {
 		return err
 	}
 	for _, refresh := range body.Refreshes {
+		if err := checkScene(refresh.Scene); err != nil {
+			return err
+		}
 		switch {
-		case !slices.Contains(feed.Feeds, refresh.Scene):
-			return feed.Invalid("scene", "must be following, for-you, hot or latest")
 		case !slices.Contains(refreshOutcomes, refresh.Outcome):
 			return feed.Invalid("outcome", "must be new, unchanged, failed or superseded")
 		case refresh.SpinnerMs < 0:

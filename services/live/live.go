@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"twinfeed/control"
 	"twinfeed/control/cache"
 	"twinfeed/feed"
@@ -160,16 +158,15 @@ func (h *Hub) each(visit func(*Listener, Sink)) {
 	}
 	h.mu.Unlock()
 	close(streams)
-	var workers errgroup.Group
+	var workers sync.WaitGroup
 	for range min(checkWidth, len(streams)) {
-		workers.Go(func() error {
+		workers.Go(func() {
 			for s := range streams {
 				visit(s.listener, s.sink)
 			}
-			return nil
 		})
 	}
-	_ = workers.Wait() // They return no errors.
+	workers.Wait()
 }
 
 func (h *Hub) check(ctx context.Context, l *Listener, sink Sink, fenced feed.Stamp) error {
