@@ -11,51 +11,113 @@ import (
 // List is an immutable sequence of candidates packed into one string. It is what MongoDB stores, and the cache holds
 // millions of candidates this way without giving the garbage collector anything to scan.
 //
-// The layout is a count, that many end offsets, and the entries. All integers are little-endian.
+// The layout is a count (3 bytes), the list's listParts, an end offset for each entry, and the entries. An entry is the parts
+// that the list has, and then its id. All integers are little-endian.
 type List string
 
+// listParts says what a list stores. What is zero in every candidate takes no room.
+type listParts uint8
+
 const (
-	offsetBytes = 4
-	// An entry is its time (8 bytes), score (4), reason (1), reasons (2) and id length (2), then the id, and the tag (2) if any.
-	entryHeaderBytes = 17
-	tagBytes         = 2
+	hasTimes listParts = 1 << iota
+	hasScores
+	hasReasons
+	// hasWideOffsets is for a list that two bytes cannot index.
+	hasWideOffsets
+	allListParts = hasWideOffsets<<1 - 1
 )
+
+const (
+	listHeaderBytes = 4
+	// The reasons are the main one (1 byte), the set (2) and the tag (2).
+	timeBytes, scoreBytes, reasonsBytes = 8, 4, 5
+)
+
+func (p listParts) bytesIf(part listParts, bytes int) int {
+	if p&part == 0 {
+		return 0
+	}
+	return bytes
+}
+
+func (p listParts) offsetBytes() int { return 2 + p.bytesIf(hasWideOffsets, 2) }
+
+func (p listParts) bytesBeforeID() int {
+	return p.bytesIf(hasTimes, timeBytes) + p.bytesIf(hasScores, scoreBytes) + p.bytesIf(hasReasons, reasonsBytes)
+}
+
+// measure gives the parts and the length of the list of some candidates.
+func measure(candidates []Candidate) (parts listParts, size int) {
+	ids := 0
+	for i := range candidates {
+		c := &candidates[i]
+		ids += len(c.ID)
+		if c.At != 0 {
+			parts |= hasTimes
+		}
+		if c.Score != 0 {
+			parts |= hasScores
+		}
+		if c.Reason != 0 || c.Reasons != 0 || c.Tag != 0 {
+			parts |= hasReasons
+		}
+	}
+	sizeWith := func(p listParts) int {
+		return listHeaderBytes + len(candidates)*(p.offsetBytes()+p.bytesBeforeID()) + ids
+	}
+	if sizeWith(parts) > math.MaxUint16 {
+		parts |= hasWideOffsets
+	}
+	return parts, sizeWith(parts)
+}
 
 // Pack builds a list.
 func Pack(candidates []Candidate) List {
-	start := offsetBytes * (1 + len(candidates))
-	size := start
-	for i := range candidates {
-		size += entryHeaderBytes + len(candidates[i].ID) + tagBytes
-	}
-	b := make([]byte, start, size)
-	binary.LittleEndian.PutUint32(b, uint32(len(candidates)))
+	parts, size := measure(candidates)
+	b := make([]byte, listHeaderBytes+len(candidates)*parts.offsetBytes(), size)
+	binary.LittleEndian.PutUint32(b, uint32(len(candidates))|uint32(parts)<<24)
 	for i := range candidates {
 		c := &candidates[i]
-		b = binary.LittleEndian.AppendUint64(b, uint64(c.At))
-		b = binary.LittleEndian.AppendUint32(b, math.Float32bits(c.Score))
-		b = append(b, byte(c.Reason))
-		b = binary.LittleEndian.AppendUint16(b, uint16(c.Reasons))
-		b = binary.LittleEndian.AppendUint16(b, uint16(len(c.ID)))
-		b = append(b, c.ID...)
-		if c.Tag != 0 {
+		if parts&hasTimes != 0 {
+			b = binary.LittleEndian.AppendUint64(b, uint64(c.At))
+		}
+		if parts&hasScores != 0 {
+			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(c.Score))
+		}
+		if parts&hasReasons != 0 {
+			b = binary.LittleEndian.AppendUint16(append(b, byte(c.Reason)), uint16(c.Reasons))
 			b = binary.LittleEndian.AppendUint16(b, uint16(c.Tag))
 		}
-		binary.LittleEndian.PutUint32(b[offsetBytes*(1+i):], uint32(len(b)))
+		b = append(b, c.ID...)
+		offset := b[listHeaderBytes+i*parts.offsetBytes():]
+		if parts&hasWideOffsets != 0 {
+			binary.LittleEndian.PutUint32(offset, uint32(len(b)))
+		} else {
+			binary.LittleEndian.PutUint16(offset, uint16(len(b)))
+		}
 	}
 	return List(b)
+}
+
+// PackPositions builds a chronological list.
+func PackPositions(entries []Position) List {
+	const usualLength = 64
+	candidates := make([]Candidate, 0, usualLength)
+	for _, entry := range entries {
+		candidates = append(candidates, Candidate{Position: entry})
+	}
+	return Pack(candidates)
 }
 
 // Check reports whether stored bytes are a whole list.
 func (l List) Check() error {
 	damaged := errors.New("the list of candidates is damaged")
-	if len(l) < offsetBytes || offsetBytes*(1+l.Len()) > len(l) {
+	if len(l) < listHeaderBytes || l.parts() > allListParts || listHeaderBytes+l.Len()*l.parts().offsetBytes() > len(l) {
 		return damaged
 	}
 	for i := range l.Len() {
 		start, end := l.bounds(i)
-		if end > len(l) || end-start < entryHeaderBytes || Reason(l[start+12]) >= ReasonCount ||
-			entryHeaderBytes+l.uint16At(start+15) > end-start {
+		if end > len(l) || end-start < l.parts().bytesBeforeID() || l.At(i).Reason >= ReasonCount {
 			return damaged
 		}
 	}
@@ -67,43 +129,34 @@ func (l List) Len() int {
 	if l == "" {
 		return 0
 	}
-	return l.uint32At(0)
+	return l.uint32At(0) & (1<<24 - 1)
 }
+
+func (l List) parts() listParts { return listParts(l[listHeaderBytes-1]) }
 
 // Position reads only the place of candidate i.
 func (l List) Position(i int) Position {
-	start, _ := l.bounds(i)
-	id := start + entryHeaderBytes
-	return Position{
-		At: Time(binary.LittleEndian.Uint64([]byte(l[start : start+8]))),
-		ID: string(l[id : id+l.uint16At(start+15)]),
+	start, end := l.bounds(i)
+	p := Position{ID: string(l[start+l.parts().bytesBeforeID() : end])}
+	if l.parts()&hasTimes != 0 {
+		p.At = Time(binary.LittleEndian.Uint64([]byte(l[start : start+timeBytes])))
 	}
+	return p
 }
 
 // At reads candidate i.
 func (l List) At(i int) Candidate {
-	start, end := l.bounds(i)
-	c := Candidate{
-		Position: l.Position(i),
-		Score:    math.Float32frombits(uint32(l.uint32At(start + 8))),
-		Reason:   Reason(l[start+12]),
-		Reasons:  Reasons(l.uint16At(start + 13)),
+	c, parts := Candidate{Position: l.Position(i)}, l.parts()
+	at, _ := l.bounds(i)
+	at += parts.bytesIf(hasTimes, timeBytes)
+	if parts&hasScores != 0 {
+		c.Score = math.Float32frombits(uint32(l.uint32At(at)))
+		at += scoreBytes
 	}
-	if end-start == entryHeaderBytes+len(c.ID)+tagBytes {
-		c.Tag = TagRef(l.uint16At(end - tagBytes))
+	if parts&hasReasons != 0 {
+		c.Reason, c.Reasons, c.Tag = Reason(l[at]), Reasons(l.uint16At(at+1)), TagRef(l.uint16At(at+3))
 	}
 	return c
-}
-
-// WithTagRefs converts a list whose entries end in their labels' text.
-func (l List) WithTagRefs() List {
-	candidates := l.AppendRange(nil, 0, l.Len())
-	for i := range candidates {
-		start, end := l.bounds(i)
-		c := &candidates[i]
-		c.Tag = RefTo(c.ID, string(l[start+entryHeaderBytes+len(c.ID):end]))
-	}
-	return Pack(candidates)
 }
 
 // AppendRange appends up to n candidates, starting at index from.
@@ -146,11 +199,17 @@ func (l List) Since(earliest Time) List {
 }
 
 func (l List) bounds(i int) (start, end int) {
-	start = offsetBytes * (1 + l.Len())
-	if i > 0 {
-		start = l.uint32At(offsetBytes * i)
+	if i == 0 {
+		return listHeaderBytes + l.Len()*l.parts().offsetBytes(), l.end(0)
 	}
-	return start, l.uint32At(offsetBytes * (1 + i))
+	return l.end(i - 1), l.end(i)
+}
+
+func (l List) end(i int) int {
+	if l.parts()&hasWideOffsets != 0 {
+		return l.uint32At(listHeaderBytes + 4*i)
+	}
+	return l.uint16At(listHeaderBytes + 2*i)
 }
 
 func (l List) uint32At(i int) int { return int(binary.LittleEndian.Uint32([]byte(l[i : i+4]))) }

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -12,7 +13,16 @@ func TestAPackedListReadsLikeASlice(t *testing.T) {
 		return Position{At: Time(rapid.Int64Range(-3, 3).Draw(t, "at")), ID: rapid.StringN(1, 5, -1).Draw(t, "id")}
 	})
 	candidate := rapid.Custom(func(t *rapid.T) Candidate {
-		return Candidate{Position: position.Draw(t, "position"), Score: rapid.Float32().Draw(t, "score"), Reason: ReasonLocal, Reasons: 5, Tag: TagRef(rapid.Uint16().Draw(t, "tag"))}
+		c := Candidate{Position: position.Draw(t, "position")}
+		switch rapid.IntRange(0, 9).Draw(t, "extra") {
+		case 1:
+			c.Score = rapid.Float32().Draw(t, "score")
+		case 2:
+			c.Reason, c.Reasons, c.Tag = ReasonLocal, 5, TagRef(rapid.Uint16().Draw(t, "tag"))
+		case 3:
+			c.ID += strings.Repeat("x", 40_000)
+		}
+		return c
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		candidates, place := rapid.SliceOf(candidate).Draw(t, "candidates"), position.Draw(t, "place")

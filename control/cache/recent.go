@@ -16,7 +16,7 @@ import (
 const (
 	// recentAuthorBytes is what the map spends on an author, and usualEntryBytes about what a list spends on an entry.
 	recentAuthorBytes = 64
-	usualEntryBytes   = 48
+	usualEntryBytes   = 36
 	maxRecentLoad     = 1_000_000
 	recentLoadTimeout = time.Minute
 	recentLoadPause   = time.Second

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// In the format labelFormat, candidates hold the text of their labels.
-	labelFormat, bodyFormat = 1, 2
+	// The first release wrote labelFormat, in which candidates hold the text of their labels.
+	labelFormat, bodyFormat = 1, 3
 	// separator cannot occur in an id.
 	separator = "\x1f"
 )
@@ -72,9 +72,8 @@ func (d *record) decode() (feed.Version, error) {
 	if format != bodyFormat && format != labelFormat || !r.Done() {
 		return v, errors.New("its body is damaged or in an unknown format")
 	}
-	err := v.Candidates.Check()
-	if err == nil && format == labelFormat {
-		v.Candidates = v.Candidates.WithTagRefs()
+	if format == labelFormat {
+		v.Candidates = fromLabelFormat([]byte(v.Candidates))
 	}
-	return v, err
+	return v, v.Candidates.Check()
 }

@@ -96,8 +96,15 @@ func (s *Service) compose(ctx context.Context, r *paging.Request, p plan) (pool 
 	for i, item := range c.items {
 		candidates[i] = item.Candidate
 	}
+	if err := validate(candidates, p.size); err != nil {
+		return pool, err
+	}
+	// The order says all that times and scores would, and they are half of a pool's size.
+	for i := range candidates {
+		candidates[i].At, candidates[i].Score = 0, 0
+	}
 	pool.Candidates = feed.Pack(candidates)
-	return pool, validate(candidates, p.size)
+	return pool, nil
 }
 
 // rankVisible ranks and judges, and does so once more if most posts were hidden for their communities or authors.
