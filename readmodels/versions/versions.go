@@ -64,6 +64,7 @@ type Store struct {
 	othersLackMongo func(context.Context) (bool, error)
 	metrics         *telemetry.Metrics
 	cached          bounded.Map[*Version]
+	allowances      bounded.Map[*rate.Limiter]
 	prompt          *rate.Limiter
 	behind          chan *insertion
 	stop            context.CancelFunc
@@ -74,7 +75,8 @@ func Open(o Options) (s *Store, err error) {
 	s = &Store{
 		othersLackMongo: o.OthersLackMongo, metrics: o.Metrics,
 		prompt: rate.NewLimiter(promptPerSecond, promptBurst), behind: make(chan *insertion, maxBehind),
-		cached: bounded.ByWeight(o.CacheBytes, func(_ string, v *Version) int { return 500 + len(v.Candidates) + 8*len(v.Earlier) }),
+		allowances: bounded.ByCount[*rate.Limiter](trackedViewers),
+		cached:     bounded.ByWeight(o.CacheBytes, func(_ string, v *Version) int { return 400 + len(v.Candidates) + 8*len(v.Earlier) }),
 	}
 	if o.MongoURL != "" {
 		s.mongo, err = openMongo(o.MongoURL, o.Metrics)
@@ -155,6 +157,9 @@ func (s *Store) Get(ctx context.Context, viewer, id string) (*Version, error) {
 // If Postgres should hold it and does not take it, the error is a pg.ErrNotStored and comes with a version that only
 // this process has. Pages may be served from that, but no pointer may name it.
 func (s *Store) Put(ctx context.Context, v feed.Version, keep feed.Time) (*Version, error) {
+	if err := s.admit(&v, keep); err != nil {
+		return nil, err
+	}
 	h, existed, err := s.add(ctx, &v, keep)
 	if errors.Is(err, pg.ErrNotStored) {
 		return s.holdInMemory(v), err
