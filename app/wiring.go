@@ -32,8 +32,8 @@ import (
 
 // Shares of the cache's memory.
 const (
-	versionsPercent = 26
-	seenPercent     = 6
+	versionsPercent = 29
+	seenPercent     = 5
 	factsPercent    = 100 - versionsPercent - seenPercent
 )
 

@@ -23,5 +23,5 @@ func (a Audience) Admits(followsAuthor bool) bool {
 // InLanguages reports whether a post's language label suits a viewer who wants some languages.
 // A post without a language suits everyone, and a viewer who names none takes all.
 func InLanguages(label string, wanted []string) bool {
-	return label == "" || len(wanted) == 0 || slices.ContainsFunc(wanted, func(one string) bool { return SameLanguage(one, label) })
+	return len(wanted) == 0 || label == "" || slices.ContainsFunc(wanted, func(one string) bool { return SameLanguage(one, label) })
 }

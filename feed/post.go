@@ -57,8 +57,10 @@ type Post struct {
 	ReplyTo       string   `json:"replyTo"`
 	QuoteOf       string   `json:"quoteOf"`
 	AuthorID      string   `json:"authorId"`
+	// LargeMedia is set in place of Media for a post that was read from its Outline.
+	LargeMedia *LargeMedia `json:"largeMedia"`
+	ID         string      `json:"-"`
 
-	ID          string         `json:"-"`
 	PublishedAt Time           `json:"publishedAt"`
 	Text        string         `json:"text"`
 	Tags        []string       `json:"tags"`
@@ -67,8 +69,6 @@ type Post struct {
 	Region      string         `json:"region"`
 	Media       []Media        `json:"media"`
 	Data        jsontext.Value `json:"data"`
-	// LargeMedia is set in place of Media for a post that was read from its Outline.
-	LargeMedia *LargeMedia `json:"largeMedia"`
 
 	// Labels are the tags and the text's hashtags, folded and distinct.
 	Labels        []string `json:"-"`

@@ -14,11 +14,12 @@ const (
 
 // User is a user's record, decoded.
 type User struct {
-	Name          string         `json:"name"`
-	AvatarURL     string         `json:"avatarUrl"`
+	// Every page reads the flags, which come first to share a cache line with what is around them.
 	Private       bool           `json:"private"`
 	Suspended     bool           `json:"suspended"`
 	Recommendable bool           `json:"recommendable"`
+	Name          string         `json:"name"`
+	AvatarURL     string         `json:"avatarUrl"`
 	Data          jsontext.Value `json:"data"`
 }
 

@@ -27,7 +27,7 @@ const (
 
 // Cache holds one table for each kind of thing. Each entry depends on one key of the change log.
 type Cache struct {
-	Posts       *Table[*Post]
+	Posts       *PostTable
 	Users       *Table[*User]
 	Communities *Table[Community]
 	Relations   *Table[*Relations]
@@ -61,39 +61,12 @@ type Cache struct {
 	onTopic map[changelog.Area][]func(id string)
 }
 
-type anyTable interface {
-	clear()
-	measure() (used, share int64)
-	resize(bytes int64)
-}
-
-// rebalance lends the memory that some tables do not use to those that have nearly filled their share, since
-// which ones those are depends on the deployment. It is taken back as the lenders grow.
-func (c *Cache) rebalance() {
-	var spare, wanting float64
-	shares, full := make([]int64, len(c.tables)), make([]bool, len(c.tables))
-	for i, table := range c.tables {
-		var used int64
-		used, shares[i] = table.measure()
-		if full[i] = used > shares[i]*4/5; full[i] {
-			wanting += float64(shares[i])
-		} else {
-			spare += float64(shares[i] - used)
-		}
-	}
-	for i, table := range c.tables {
-		if full[i] {
-			shares[i] += int64(spare * float64(shares[i]) / max(1, wanting))
-		}
-		table.resize(shares[i])
-	}
-}
-
 // New starts a cache of at most about that many bytes, which works until life ends.
 func New(life context.Context, store *control.Store, bytes int64, metrics *telemetry.Metrics) *Cache {
 	c := &Cache{store: store, metrics: metrics, life: life, bytes: bytes, onKey: map[string][]func(){}, onTopic: map[changelog.Area][]func(string){}}
 	listBytes := func(l feed.List) int { return len(l) }
-	c.Posts = newUnroutedTable(c, "posts", 0.29, (*Post).bytes, c.loadPosts)
+	c.Posts = &PostTable{Table: makeTable(c, "posts", 0.29, (*Post).bytes, c.loadPosts)}
+	c.tables = append(c.tables, c.Posts)
 	c.Relations = newTable(c, "relations", 0.2, (*Relations).bytes, ofViewers(c.loadRelations))
 	c.Timelines = newTable(c, "timelines", 0.02, listBytes, func(ctx context.Context, authors []string) ([]feed.List, error) {
 		return store.Facts.RecentByAuthors(ctx, authors, feed.Bottom.At, TimelineLength)

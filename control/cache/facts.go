@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -34,6 +35,10 @@ type Card struct{ Start, ID string }
 
 // Post is a cached post. One that has not arrived is nil.
 type Post struct {
+	// idHash and checkedAt, the table's clock when it last gave this post, are for the PostTable's index.
+	idHash    uint64
+	checkedAt atomic.Uint64
+
 	AuthorHash, Fingerprint uint64
 	// TopicHash stands for the category, or else the first tag. It is zero without either.
 	TopicHash  uint64
@@ -88,7 +93,7 @@ func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
 
 func newPost(s *facts.StoredPost) *Post {
 	p := &Post{
-		Post: *s.Post, AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
+		Post: *s.Post, idHash: Hash(s.Post.ID), AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
 		Arrived: s.Arrived, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
 	}
 	if p.CategoryLabel != "" {

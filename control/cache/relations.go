@@ -80,8 +80,14 @@ func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 		// Their token may outlive them. It opens nothing that a follow or a membership did.
 		rows = slices.DeleteFunc(rows, func(row facts.Relation) bool { return row.Kind != feed.KindBlock })
 	}
+	follows := append(make([]*facts.Relation, 0, len(rows)+1), &facts.Relation{Target: viewer})
+	for i := range rows {
+		if rows[i].Kind == feed.KindFollow {
+			follows = append(follows, &rows[i])
+		}
+	}
 	var err error
-	r.Follows, err = newFollows(viewer, rows)
+	r.Follows, err = newFollows(follows)
 	decode := func(row *facts.Relation, into any) {
 		if row.Fields != nil {
 			err = cmp.Or(err, json.Unmarshal(row.Fields, into))

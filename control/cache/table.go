@@ -49,16 +49,17 @@ type fill[V any] struct {
 
 // newTable makes a table whose loads go to a standby if one is ready.
 func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
-	return newUnroutedTable(c, name, share, weigh, func(ctx context.Context, ids []string) ([]V, error) {
+	t := makeTable(c, name, share, weigh, func(ctx context.Context, ids []string) ([]V, error) {
 		return pg.Read(ctx, c.store.DB, func(ctx context.Context) ([]V, error) { return load(ctx, ids) })
 	})
+	c.tables = append(c.tables, t)
+	return t
 }
 
-func newUnroutedTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
+func makeTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
 	t := &Table[V]{name: name, share: int64(share * float64(c.bytes)), load: load, metrics: c.metrics}
 	t.entries = bounded.ByWeight(t.share, func(id string, v V) int { return entryBytes + len(id) + weigh(v) })
 	t.fills = batch.New(c.life, batch.Options{Timeout: pg.Timeout, Weight: idsPerLoad}, t.fill)
-	c.tables = append(c.tables, t)
 	return t
 }
 
@@ -77,10 +78,16 @@ func (t *Table[V]) Get(ctx context.Context, id string) (V, error) {
 	return values[0], nil
 }
 
-// Prefetch starts to load a value without waiting, so that its round trip runs beside others.
-func (t *Table[V]) Prefetch(id string) {
-	if !t.Holds(id) {
-		t.fills.Add(&fill[V]{ids: []string{id}, values: make([]V, 1)}, 1)
+// Prefetch starts to load values without waiting, so that their round trip runs beside others.
+func (t *Table[V]) Prefetch(ids ...string) {
+	var missed []string
+	for _, id := range ids {
+		if !t.Holds(id) {
+			missed = append(missed, id)
+		}
+	}
+	if len(missed) > 0 {
+		t.fills.Add(&fill[V]{ids: missed, values: make([]V, len(missed))}, len(missed))
 	}
 }
 

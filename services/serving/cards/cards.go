@@ -3,6 +3,7 @@ package cards
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -37,6 +38,7 @@ func (e Encoder) Append(ctx context.Context, b []byte, items []*visibility.Item)
 	if err != nil {
 		return nil, err
 	}
+	preload(items)
 	b = append(b, '[')
 	for i, item := range items {
 		if i > 0 {
@@ -48,6 +50,22 @@ func (e Encoder) Append(ctx context.Context, b []byte, items []*visibility.Item)
 		}
 	}
 	return append(b, ']'), nil
+}
+
+// preload reads a byte of each cache line of the cards. They lie all over the heap: in this loop the processor waits for
+// many of them at once, where copying would wait for each in turn.
+func preload(items []*visibility.Item) {
+	const lineBytes, mostBytes = 64, 1024
+	var sum byte
+	for _, item := range items {
+		shown := item.Entry.Shown()
+		card := encoded(shown.Post).Start
+		for i := 0; i < min(len(card), mostBytes); i += lineBytes {
+			sum += card[i]
+		}
+		sum += encodedAuthor(shown.Author)[0]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // AppendString writes a JSON string.

@@ -100,7 +100,7 @@ func unwantedSensitive(v *View, f *Facts) bool {
 
 // otherLanguage passes a repost, whose language is that of its source.
 func otherLanguage(v *View, f *Facts) bool {
-	return f.Post.RepostOf == "" && !feed.InLanguages(f.Post.LanguageLabel, v.languages)
+	return len(v.languages) > 0 && f.Post.RepostOf == "" && !feed.InLanguages(f.Post.LanguageLabel, v.languages)
 }
 
 func outsideFilter(v *View, f *Facts) bool {
