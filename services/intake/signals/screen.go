@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"twinfeed/feed"
+	"twinfeed/internal/rescue"
 	"twinfeed/services/serving/visibility"
 )
 
@@ -18,6 +19,21 @@ func crossesBlocks(t feed.EventType) bool {
 
 // screen refuses a viewer's events on posts that they may not access, and keeps the others from gaming the ranking.
 func (s *Service) screen(ctx context.Context, from Reporter, events []feed.Event, refusals []error) error {
+	// The viewer, the posts and the count of likes all share the fence's round trip.
+	s.Views.Prefetch(from.Viewer, visibility.AccessOnly)
+	var likes []int
+	var posts []string
+	for i := range events {
+		if refusals[i] == nil {
+			posts = append(posts, events[i].PostID)
+		}
+		if refusals[i] == nil && events[i].Type == feed.Like {
+			likes = append(likes, i)
+		}
+	}
+	s.Cache.Posts.Prefetch(posts...)
+	earlierLikes := s.countLikesMeanwhile(ctx, from.Address, len(likes))
+
 	fenced, err := s.Cache.Fence(ctx)
 	if err != nil {
 		return err
@@ -33,13 +49,13 @@ func (s *Service) screen(ctx context.Context, from Reporter, events []feed.Event
 			return err
 		}
 	}
-	var likes []*feed.Event
-	for i := range events {
-		if refusals[i] == nil && events[i].Type == feed.Like {
-			likes = append(likes, &events[i])
+	var accepted []*feed.Event
+	for _, i := range likes {
+		if refusals[i] == nil {
+			accepted = append(accepted, &events[i])
 		}
 	}
-	return s.throttle(ctx, from.Address, likes, view.Now)
+	return s.throttle(ctx, accepted, <-earlierLikes)
 }
 
 // screenAccess judges those of the events that cross blocks, or those that do not, as the view is set.
@@ -75,8 +91,23 @@ func limitBackdating(e *feed.Event, published, now feed.Time) {
 	e.Throttled = daily && e.At <= now-feed.Day
 }
 
+// countLikesMeanwhile adds to an address's likes of this minute, and gives their number before that.
+func (s *Service) countLikesMeanwhile(ctx context.Context, address string, likes int) <-chan int {
+	earlier := make(chan int, 1)
+	if likes == 0 {
+		close(earlier)
+		return earlier
+	}
+	go func() {
+		// Events need only Postgres. Without Redis, only this request's likes are counted.
+		total, _ := rescue.Value(func() (int, error) { return s.Seen.CountLikes(ctx, s.pseudonym(address), likes, s.Clock()) })
+		earlier <- max(0, total-likes)
+	}()
+	return earlier
+}
+
 // throttle marks the likes that come in a flood from one address.
-func (s *Service) throttle(ctx context.Context, address string, likes []*feed.Event, now feed.Time) error {
+func (s *Service) throttle(ctx context.Context, likes []*feed.Event, earlier int) error {
 	if len(likes) == 0 {
 		return nil
 	}
@@ -84,9 +115,6 @@ func (s *Service) throttle(ctx context.Context, address string, likes []*feed.Ev
 	if err != nil {
 		return err
 	}
-	// Events need only Postgres. Without Redis, only this request's likes are counted.
-	total, _ := s.Seen.CountLikes(ctx, s.pseudonym(address), len(likes), now)
-	earlier := max(0, total-len(likes))
 	throttled := likes[min(len(likes), max(0, tuned.Events.LikesPerAddressPerMinute-earlier)):]
 	for _, like := range throttled {
 		like.Throttled = true

@@ -7,8 +7,11 @@ import (
 
 type direction uint8
 
-// withSidelined is added to the direction of a cursor that lists such authors.
-const withSidelined direction = 16
+// These are added to the direction of a cursor that lists sidelined authors, and of one that is withinHead.
+const (
+	withSidelined direction = 16
+	withinHead    direction = 32
+)
 
 const (
 	down direction = iota
@@ -16,7 +19,7 @@ const (
 	ranked
 )
 
-// cursor is a place in a scroll. It names no stored thing, except in a catch-up.
+// cursor is a place in a scroll. It needs no stored thing, except in a catch-up.
 type cursor struct {
 	direction direction
 	started   feed.Moment
@@ -24,6 +27,8 @@ type cursor struct {
 	version   string
 	builtAt   feed.Time
 	catchUp   catchUpPlace
+	// withinHead says that the version's snapshot has entries below this place.
+	withinHead bool
 	// sidelined is floods.sidelined, as the first page found it.
 	sidelined []uint64
 }
@@ -32,6 +37,9 @@ func (c *cursor) encode() []byte {
 	kind := c.direction
 	if len(c.sidelined) > 0 {
 		kind |= withSidelined
+	}
+	if c.withinHead {
+		kind |= withinHead
 	}
 	b := wire.AppendInt(wire.AppendInt(make([]byte, 0, 128), kind), c.started.Stamp)
 	b = wire.AppendInt(wire.AppendString(wire.AppendPosition(b, c.after), c.version), c.builtAt)
@@ -50,7 +58,9 @@ func (c *cursor) encode() []byte {
 func decodeCursor(b []byte) (cursor, error) {
 	r := wire.NewReader(b)
 	kind := direction(r.Int())
-	c := cursor{direction: kind &^ withSidelined, started: feed.Moment{Stamp: feed.Stamp(r.Int())}, after: r.Position(), version: r.Text(), builtAt: feed.Time(r.Int())}
+	c := cursor{direction: kind &^ (withSidelined | withinHead), withinHead: kind&withinHead != 0}
+	c.started.Stamp, c.after = feed.Stamp(r.Int()), r.Position()
+	c.version, c.builtAt = r.Text(), feed.Time(r.Int())
 	if c.direction == ranked {
 		c.catchUp = catchUpPlace{list: r.Text(), index: int(r.Int())}
 	}

@@ -91,7 +91,7 @@ func (s *Service) findFloods(ctx context.Context, v *visibility.View) error {
 // authorsOfScroll lists those whom the viewer followed when the scroll started, without the sidelined who are still silenced.
 func authorsOfScroll(v *visibility.View) []string {
 	state := floodsOf(v)
-	return slices.DeleteFunc(v.Relations.Follows.NamesAt(&v.Scroll), func(author string) bool {
+	return slices.DeleteFunc(v.Relations.Follows.AtStart(&v.Scroll).All().Names(), func(author string) bool {
 		return state.isSidelined(author) && v.Silences(cache.Hash(author))
 	})
 }

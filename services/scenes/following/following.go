@@ -4,10 +4,9 @@ package following
 
 import (
 	"context"
+	"errors"
 	"net/http"
-	"net/url"
 	"slices"
-	"time"
 
 	"twinfeed/control/cache"
 	"twinfeed/control/facts"
@@ -19,9 +18,6 @@ import (
 	"twinfeed/services/serving/visibility"
 	"twinfeed/telemetry"
 )
-
-// snapshotLife is how long a superseded snapshot is kept. No cursor needs it.
-const snapshotLife = 2 * feed.Minute
 
 // Facts reads timelines and reposts beyond what the cache holds, and keeps markers.
 type Facts interface {
@@ -77,69 +73,48 @@ func (s *Service) Scene() *scene.Scene {
 	}
 }
 
-// opening is where a first page starts.
-type opening struct {
-	// atMarker starts where the viewer stopped; with byEngagement, it ranks what came since.
-	atMarker, byEngagement bool
-}
-
-func readOpening(options url.Values) (opening, error) {
-	from, order := options.Get("from"), options.Get("order")
-	o := opening{atMarker: from != "", byEngagement: order != ""}
-	switch {
-	case o.atMarker && from != "marker":
-		return o, feed.Invalid("from", "must be marker")
-	case o.byEngagement && (order != "top" || !o.atMarker):
-		return o, feed.Invalid("order", "must be top, and needs from=marker")
-	}
-	return o, nil
-}
-
 func (s *Service) page(ctx context.Context, r *paging.Request, page *paging.Page) error {
-	opening, err := readOpening(r.Options)
+	if r.Cursor == nil {
+		return s.firstPage(ctx, r, page)
+	}
+	c, err := decodeCursor(r.Cursor)
 	if err != nil {
 		return err
 	}
-	head, err := s.headOf(ctx, r)
-	if err != nil {
-		return err
+	r.Scroll.Start = c.started
+	setSidelined(r.View, c.sidelined)
+	merge := s.merge
+	if c.direction == down {
+		merge = s.mergeInMemory
 	}
-	var c cursor
-	entries := head.Entries
-	if r.Cursor != nil {
-		c, err = decodeCursor(r.Cursor)
-		r.Scroll.Start = c.started
-		setSidelined(r.View, c.sidelined)
-	} else {
-		c, entries, err = s.start(ctx, r, head, opening, page)
+	head, err := s.mergeHead(ctx, r, merge)
+	if errors.Is(err, errBelowHorizon) {
+		return s.resume(ctx, r, c, page)
 	}
 	if err != nil {
 		return err
 	}
-	page.Version, page.BuiltAt = c.version, c.builtAt
-	if c.version != head.VersionID {
-		if page.NewCount, err = s.newCount(ctx, r, head, c.version); err != nil {
-			return err
-		}
-		if page.NewCount > 0 {
-			page.Refresh = paging.NewerAvailable
-		}
+	if err := s.describe(ctx, r, head, c, page); err != nil {
+		return err
 	}
-	switch {
-	case opening.atMarker:
-		err = s.fromMarker(ctx, r, head, c, opening.byEngagement, page)
-	case c.direction == up:
-		err = s.fillUpward(ctx, r, head, c, page)
-	case c.direction == ranked:
-		err = s.fillCatchUp(ctx, r, head, c, page)
+	switch c.direction {
+	case up:
+		return s.fillUpward(ctx, r, head, c, page)
+	case ranked:
+		return s.fillCatchUp(ctx, r, head, c, page)
 	default:
-		err = s.fillDownward(ctx, r, entries, c, page)
+		return s.fillDownward(ctx, r, head.Entries, c, page)
 	}
-	if r.Cursor == nil && page.Empty() {
-		page.Condition = feed.NoPosts
-		if !r.Relations.Follows.Any() {
-			page.Condition = feed.NoFollows
-		}
+}
+
+// describe gives the page its scroll's version, and counts what has come since. The head is nil if it was not merged.
+func (s *Service) describe(ctx context.Context, r *paging.Request, head *mergedTop, c cursor, page *paging.Page) (err error) {
+	page.Version, page.BuiltAt = c.version, c.builtAt
+	if head == nil || head.VersionID != c.version {
+		page.NewCount, err = s.newCount(ctx, r, head, c.version)
+	}
+	if page.NewCount > 0 {
+		page.Refresh = paging.NewerAvailable
 	}
 	return err
 }
@@ -148,7 +123,7 @@ func (s *Service) fillDownward(ctx context.Context, r *paging.Request, entries f
 	source := s.downward(r, entries, c.after)
 	more, err := paging.Fill(ctx, r, source, nil, page)
 	if more {
-		c.after = source.After
+		c.after, c.withinHead = source.After, entries.Below(source.After) < entries.Len()
 		page.Next = c.encode()
 	}
 	return err
@@ -166,96 +141,5 @@ func (s *Service) fillUpward(ctx context.Context, r *paging.Request, head *merge
 		c.after = source.After
 		page.Previous = c.encode()
 	}
-	return err
-}
-
-// start chooses the version of a first page: the active one while it is fresh, and otherwise the head.
-func (s *Service) start(ctx context.Context, r *paging.Request, head *mergedTop, opening opening, page *paging.Page) (cursor, feed.List, error) {
-	c := cursor{started: r.Fenced, sidelined: floodsOf(r.View).sidelined, after: feed.Top, version: head.VersionID, builtAt: r.Now}
-	pointer, err := s.cache.Pointer(ctx, feed.Following, r.Viewer)
-	if err != nil {
-		return c, "", err
-	}
-	if r.Refresh && (pointer.VersionID != head.VersionID || r.OnScreen != "" && r.OnScreen != head.VersionID) {
-		page.Refresh = paging.NewVersion
-	}
-	if pointer.VersionID == head.VersionID {
-		c.builtAt = pointer.BuiltAt
-		return c, head.Entries, nil
-	}
-	if r.DryRun {
-		return c, head.Entries, nil
-	}
-	fresh := r.Now-pointer.BuiltAt < feed.Time(r.Tuned.Following.FreshSeconds)*feed.Second
-	if fresh && pointer.Basis == head.Basis && !r.Refresh && !opening.atMarker {
-		var active *versions.Version
-		active, err = s.stillGood(ctx, r, pointer, head)
-		if active != nil {
-			// Past the top, so that the scroll starts there even if it has to read on from Postgres at once.
-			c.version, c.builtAt, c.after = active.ID, pointer.BuiltAt, topOf(active.Candidates).JustAbove()
-			return c, head.Entries, nil
-		}
-	}
-	if err == nil && !r.Passive() {
-		err = page.Excuse(s.activate(ctx, r, pointer, head))
-	}
-	if store, failed := versions.Failure(err); failed {
-		// The page is whole without a stored snapshot.
-		page.Degrade(string(store))
-		err = nil
-	}
-	return c, head.Entries, err
-}
-
-// stillGood returns the active snapshot, unless starting from it would hide a late post or one of the viewer's own.
-func (s *Service) stillGood(ctx context.Context, r *paging.Request, pointer feed.Pointer, head *mergedTop) (*versions.Version, error) {
-	active, err := s.versions.Get(ctx, r.Viewer, pointer.VersionID)
-	if active == nil || !covers(active.Candidates, head.Entries) {
-		return nil, err
-	}
-	own, err := s.merge(ctx, cache.Named([]string{r.Viewer}), feed.Top, topOf(active.Candidates), 1)
-	if len(own) > 0 || err != nil {
-		return nil, err
-	}
-	return active, nil
-}
-
-// covers reports whether all that the head has beyond the snapshot lies above it. A post that arrived late with an
-// earlier time lies inside, where no newCount would tell of it.
-func covers(snapshot, head feed.List) bool {
-	if snapshot.Len() == 0 {
-		return false
-	}
-	next := 0
-	for i := head.Below(topOf(snapshot).JustAbove()); i < head.Len(); i++ {
-		entry := head.Position(i)
-		for next < snapshot.Len() && snapshot.Position(next).Above(entry) {
-			next++
-		}
-		if next == headLength {
-			break
-		}
-		if next == snapshot.Len() || snapshot.Position(next) != entry {
-			return false
-		}
-	}
-	return true
-}
-
-// activate stores the head as a snapshot and points to it. A build that loses the switch still serves its own version.
-func (s *Service) activate(ctx context.Context, r *paging.Request, from feed.Pointer, head *mergedTop) error {
-	start := time.Now()
-	snapshot := &feed.Version{
-		ID: head.VersionID, Viewer: r.Viewer, Scene: feed.Following, BuiltAt: r.Now,
-		Candidates: head.Entries, Complete: head.Entries.Len() < headLength,
-	}
-	if r.Relations.Deleted {
-		return nil
-	}
-	err := s.versions.PutSnapshot(ctx, snapshot, snapshotLife)
-	if err == nil {
-		_, err = s.cache.Switch(ctx, from, snapshot, head.Basis)
-	}
-	s.metrics.Build(feed.Following, time.Since(start), err)
 	return err
 }

@@ -13,14 +13,14 @@ import (
 const (
 	headLength    = cache.TimelineLength
 	versionPrefix = "fs_"
+	// unmerged stands for the entries of a head that is not known. A known one is never the empty string.
+	unmerged feed.List = ""
 )
 
 // mergedTop is a viewer's head: the top of the followed authors' timelines, merged at a moment of cache.AuthorChanges.
 type mergedTop struct {
-	Moment  uint64
-	Entries feed.List
-	// Basis sums up the follows.
-	Basis     int64
+	Moment    uint64
+	Entries   feed.List
 	VersionID string
 	KeyID     int16
 }
@@ -28,6 +28,10 @@ type mergedTop struct {
 // headOf returns the top of the viewer's merged timelines as of the fence. While none of the authors has posted,
 // that costs one comparison for each, or none.
 func (s *Service) headOf(ctx context.Context, r *paging.Request) (*mergedTop, error) {
+	return s.mergeHead(ctx, r, s.merge)
+}
+
+func (s *Service) mergeHead(ctx context.Context, r *paging.Request, merge merger) (*mergedTop, error) {
 	keys, err := s.keys.Get(ctx)
 	if err != nil {
 		return nil, err
@@ -40,22 +44,22 @@ func (s *Service) headOf(ctx context.Context, r *paging.Request) (*mergedTop, er
 	if old != nil && old.Moment >= moment {
 		return old, nil
 	}
-	next := &mergedTop{Moment: moment, KeyID: keys.ID(), Basis: int64(follows.Sum)}
-	next.Entries, err = s.newestEntries(ctx, follows, old)
+	next := &mergedTop{Moment: moment, KeyID: keys.ID()}
+	next.Entries, err = s.newestEntries(ctx, follows, old, merge)
 	if err != nil {
 		return nil, err
 	}
 	if old != nil && old.Entries == next.Entries {
 		next.VersionID = old.VersionID
 	} else {
-		next.VersionID = next.name(r.Viewer, keys)
+		next.VersionID = next.name(r, keys)
 	}
 	s.heads.Set(r.Viewer, r.Relations, next)
 	return next, nil
 }
 
 // newestEntries adds to an old head what was posted since, or else merges all the timelines.
-func (s *Service) newestEntries(ctx context.Context, follows *cache.Follows, old *mergedTop) (feed.List, error) {
+func (s *Service) newestEntries(ctx context.Context, follows *cache.Follows, old *mergedTop, merge merger) (feed.List, error) {
 	authors, lower := follows.All(), feed.Bottom
 	var kept feed.List
 	if old != nil {
@@ -70,18 +74,18 @@ func (s *Service) newestEntries(ctx context.Context, follows *cache.Follows, old
 	if kept.Len() == headLength {
 		lower = kept.Position(headLength - 1)
 	}
-	entries, err := s.merge(ctx, authors, feed.Top, lower, headLength)
+	entries, err := merge(ctx, authors, feed.Top, lower, headLength)
 	if kept.Len() > 0 {
-		entries = mergeLists([]feed.List{kept, pack(entries)}, feed.Top, feed.Bottom, headLength)
+		entries = mergeLists([]feed.List{kept, feed.PackPositions(entries)}, feed.Top, feed.Bottom, headLength)
 	}
-	return pack(entries), err
+	return feed.PackPositions(entries), err
 }
 
 // name makes the id of the head as a version.
-func (h *mergedTop) name(viewer string, keys cursors.Keys) string {
-	content := wire.AppendInt(wire.AppendInt(nil, h.Basis), int64(feed.Fingerprint(string(h.Entries))))
+func (h *mergedTop) name(r *paging.Request, keys cursors.Keys) string {
+	content := wire.AppendInt(wire.AppendInt(nil, basisOf(r)), int64(feed.Fingerprint(string(h.Entries))))
 	top := wire.AppendPosition(make([]byte, 0, 64), topOf(h.Entries))
-	return string(keys.Name(append(make([]byte, 0, 96), versionPrefix...), top, []byte(viewer), content))
+	return string(keys.Name(append(make([]byte, 0, 96), versionPrefix...), top, []byte(r.Viewer), content))
 }
 
 // topOf is the newest entry of a version. All that lies above it is new.

@@ -3,15 +3,21 @@ package following
 import (
 	"container/heap"
 	"context"
+	"errors"
 	"slices"
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"
 )
 
-// merge returns the authors' n newest entries strictly between two positions. It reads from Postgres only what lies
-// below the part of their timelines that is in memory.
-func (s *Service) merge(ctx context.Context, authors cache.Authors, upper, lower feed.Position, n int) ([]feed.Position, error) {
+// errBelowHorizon says that a merge needs more of the timelines than is in memory.
+var errBelowHorizon = errors.New("the entries lie below those in memory")
+
+// merger returns the authors' n newest entries strictly between two positions.
+type merger func(ctx context.Context, authors cache.Authors, upper, lower feed.Position, n int) ([]feed.Position, error)
+
+// mergeInMemory is a merger. With errBelowHorizon it returns the entries that it found.
+func (s *Service) mergeInMemory(ctx context.Context, authors cache.Authors, upper, lower feed.Position, n int) ([]feed.Position, error) {
 	lists, floor, err := s.cache.Recent.Timelines(ctx, authors)
 	if err != nil {
 		return nil, err
@@ -20,8 +26,17 @@ func (s *Service) merge(ctx context.Context, authors cache.Authors, upper, lower
 		return mergeLists(lists, upper, lower.JustAbove(), n), nil
 	}
 	entries := mergeLists(lists, upper, floor, n)
-	if len(entries) == n {
-		return entries, nil
+	if len(entries) < n {
+		return entries, errBelowHorizon
+	}
+	return entries, nil
+}
+
+// merge is a merger that reads from Postgres what is not in memory.
+func (s *Service) merge(ctx context.Context, authors cache.Authors, upper, lower feed.Position, n int) ([]feed.Position, error) {
+	entries, err := s.mergeInMemory(ctx, authors, upper, lower, n)
+	if !errors.Is(err, errBelowHorizon) {
+		return entries, err
 	}
 	if len(entries) > 0 {
 		upper = entries[len(entries)-1]
@@ -54,14 +69,6 @@ func mergeLists(lists []feed.List, upper, floor feed.Position, n int) []feed.Pos
 		}
 	}
 	return merged
-}
-
-func pack(entries []feed.Position) feed.List {
-	candidates := make([]feed.Candidate, 0, headLength)
-	for _, entry := range entries {
-		candidates = append(candidates, feed.Candidate{Position: entry})
-	}
-	return feed.Pack(candidates)
 }
 
 // mergeHeap holds places in chronological lists, ordered by their next entries.

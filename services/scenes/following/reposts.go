@@ -130,6 +130,7 @@ func (s *Service) entriesFor(ctx context.Context, v *visibility.View, groups []g
 	if err != nil {
 		return nil, err
 	}
+	follows := v.Relations.Follows.AtStart(&v.Scroll)
 	oldestFirst := func(a, b feed.Position) int { return b.Compare(a) }
 	entries := make([][]feed.Position, len(groups))
 	for i, g := range groups {
@@ -137,7 +138,7 @@ func (s *Service) entriesFor(ctx context.Context, v *visibility.View, groups []g
 		add := func(entry facts.Repost) {
 			switch {
 			case g.day != anyDay && dayOf(g.original, entry.At) != g.day:
-			case !v.Relations.Follows.At(&v.Scroll, cache.Hash(entry.AuthorID)) || !v.InScroll(entry.Arrived):
+			case !follows.Authors.Has(cache.Hash(entry.AuthorID)) || !v.InScroll(entry.Arrived):
 			case floodsOf(v).isSidelined(entry.AuthorID):
 				sidelined = append(sidelined, entry.Position)
 			default:
@@ -168,7 +169,7 @@ func (s *Service) repostsOf(ctx context.Context, v *visibility.View, groups []gr
 	if len(viral) == 0 || err != nil {
 		return reposts, err
 	}
-	followed, err := s.facts.RepostsBy(ctx, viral, v.Relations.Follows.NamesAt(&v.Scroll), repostsPerAuthor)
+	followed, err := s.facts.RepostsBy(ctx, viral, v.Relations.Follows.AtStart(&v.Scroll).All().Names(), repostsPerAuthor)
 	if err != nil {
 		return nil, err
 	}

@@ -19,12 +19,12 @@ type readAhead struct {
 	Complete bool
 }
 
-// downward is the source of the entries below a position. The entries start at the top of the feed, or of a snapshot.
+// downward is the source of the entries below a position. The entries are those of a head or a snapshot, or unmerged.
 func (s *Service) downward(r *paging.Request, entries feed.List, after feed.Position) *paging.Keyset {
 	source := &paging.Keyset{After: after, Read: func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
 		return s.readBelow(ctx, r, after, n)
 	}}
-	if !r.Relations.Follows.ChangedSince(&r.Scroll) {
+	if entries != unmerged && !r.Relations.Follows.ChangedSince(&r.Scroll) {
 		source.Top, source.Whole = entries, entries.Len() < headLength
 	}
 	return source
@@ -44,7 +44,7 @@ func (s *Service) readBelow(ctx context.Context, r *paging.Request, after feed.P
 		if err != nil || length > windowLength {
 			return positions, err
 		}
-		window = &readAhead{Read: r.Fenced.Stamp, Below: after, Entries: pack(positions), Complete: len(positions) < length}
+		window = &readAhead{Read: r.Fenced.Stamp, Below: after, Entries: feed.PackPositions(positions), Complete: len(positions) < length}
 		s.windows.Set(r.Viewer, r.Relations, window)
 	}
 	start := window.Entries.Below(after)
@@ -86,12 +86,22 @@ func (u *until) Peek(ctx context.Context, to []feed.Candidate, n int) ([]feed.Ca
 	return to, err
 }
 
-// countAbove counts the items that a scroll started now would give above a position.
+// countAbove counts the items that a scroll started now would give above a position. The head is nil if it was not merged.
 func (s *Service) countAbove(ctx context.Context, r *paging.Request, head *mergedTop, top feed.Position, most int) (count int, more bool, err error) {
-	if !topOf(head.Entries).Above(top) {
+	var newer feed.List
+	if head != nil {
+		newer = head.Entries
+	} else {
+		entries, err := s.merge(ctx, r.Relations.Follows.All(), feed.Top, top, headLength)
+		if err != nil {
+			return 0, false, err
+		}
+		newer = feed.PackPositions(entries)
+	}
+	if !topOf(newer).Above(top) {
 		return 0, false, nil
 	}
 	defer func(scroll feed.Span) { r.Scroll = scroll }(r.Scroll)
 	r.Scroll.Start = r.Fenced
-	return paging.Count(ctx, r, &until{Keyset: s.downward(r, head.Entries, feed.Top), end: top}, most)
+	return paging.Count(ctx, r, &until{Keyset: s.downward(r, newer, feed.Top), end: top}, most)
 }

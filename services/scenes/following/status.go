@@ -52,7 +52,10 @@ func (s *Service) rebuild(ctx context.Context, r *paging.Request) (version strin
 	if err != nil {
 		return "", err
 	}
-	return head.VersionID, s.activate(ctx, r, pointer, head)
+	if r.Relations.Deleted {
+		return head.VersionID, nil
+	}
+	return head.VersionID, <-s.activateMeanwhile(ctx, r, pointer, head)
 }
 
 // newest names the version that a refresh would give now.

@@ -25,6 +25,7 @@ type Reader struct {
 
 // Open passes the fence and loads the viewer. The caller closes the request.
 func (rd *Reader) Open(ctx context.Context, s *Scene, viewer string, filter feed.Filter) (*paging.Request, error) {
+	rd.Views.Prefetch(viewer, &s.Policy)
 	start := stopwatch.Read()
 	traced, end := telemetry.Span(ctx, "fence")
 	fenced, err := rd.Fence.Fence(traced)
@@ -33,11 +34,16 @@ func (rd *Reader) Open(ctx context.Context, s *Scene, viewer string, filter feed
 		return nil, err
 	}
 	rd.Metrics.Stage(telemetry.StageFence, stopwatch.Read()-start)
-	return rd.OpenAt(ctx, s.Subject(viewer, filter, fenced))
+	return rd.open(ctx, s.Subject(viewer, filter, fenced))
 }
 
 // OpenAt is Open for a caller who has passed the fence.
-func (rd *Reader) OpenAt(ctx context.Context, subject visibility.Subject) (r *paging.Request, err error) {
+func (rd *Reader) OpenAt(ctx context.Context, subject visibility.Subject) (*paging.Request, error) {
+	rd.Views.Prefetch(subject.Viewer, subject.Policy)
+	return rd.open(ctx, subject)
+}
+
+func (rd *Reader) open(ctx context.Context, subject visibility.Subject) (r *paging.Request, err error) {
 	r = &paging.Request{Limit: paging.DefaultLimit}
 	r.Tuned, err = rd.Tuning.For(ctx, subject.Viewer)
 	if err != nil {

@@ -67,6 +67,18 @@ type View struct {
 
 var noStances = &cache.Stances{}
 
+// Prefetch starts to load a viewer who is not in the cache. Called before the fence, it shares the fence's round trip.
+func (s *Service) Prefetch(viewer string, policy *Policy) {
+	if viewer == "" || s.cache.Relations.Holds(viewer) {
+		return
+	}
+	s.cache.Relations.Prefetch(viewer)
+	s.cache.Stances.Prefetch(viewer)
+	if policy.Prefetch != nil {
+		policy.Prefetch(viewer)
+	}
+}
+
 // Open loads what the rules need to know about the viewer. The caller has passed the fence, and closes the view.
 func (s *Service) Open(ctx context.Context, subject Subject) (*View, error) {
 	subject.Policy = cmp.Or(subject.Policy, defaultPolicy)
@@ -94,12 +106,6 @@ func (v *View) loadViewer(ctx context.Context) (err error) {
 		return nil
 	}
 	v.viewerHash = cache.Hash(v.Viewer)
-	if !v.service.cache.Relations.Holds(v.Viewer) {
-		v.service.cache.Stances.Prefetch(v.Viewer)
-		if v.Policy.Prefetch != nil {
-			v.Policy.Prefetch(v.Viewer)
-		}
-	}
 	v.Relations, err = v.service.cache.Relations.Get(ctx, v.Viewer)
 	if err != nil {
 		return err
