@@ -12,6 +12,7 @@ import (
 
 // shapes measures inputs that are legal but extreme. It leaves its posts in the world, so it runs last.
 func (b *bench) shapes() {
+	b.crowds()
 	b.rareViewers()
 	b.manyTags()
 	b.largestPosts()
@@ -19,6 +20,46 @@ func (b *bench) shapes() {
 
 func shapedPost(id, author string, age feed.Time) object {
 	return object{"type": "post", "id": id, "authorId": author, "publishedAt": (feed.Now() - age).String(), "text": postText}
+}
+
+// crowds sets a page beside one that has 100,000 of something behind it. All of it is old, and so in no other feed's way.
+func (b *bench) crowds() {
+	const crowd, age = 100_000, 60 * feed.Day
+	var operations []object
+	add := func(post object, field, value string) {
+		post[field] = value
+		operations = append(operations, post)
+	}
+	follow := func(viewer string, authors ...string) {
+		for _, author := range authors {
+			operations = append(operations, object{"type": "user", "id": author}, object{"type": "follow", "userId": viewer, "targetId": author})
+		}
+	}
+	for _, viewer := range []string{"quiet", "fan-of-viral", "talker", "bot-muter", "bot-limiter"} {
+		follow(viewer, "steady")
+	}
+	follow("fan-of-viral", "sharer0")
+	follow("bot-muter", "bot")
+	follow("bot-limiter", "bot")
+	operations = append(operations, shapedPost("viral", user(3), age+feed.Hour),
+		object{"type": "mute", "userId": "bot-muter", "targetId": "bot"}, object{"type": "follow", "userId": "bot-limiter", "targetId": "bot", "maxPerDay": 2})
+	for i := range 200 {
+		operations = append(operations, shapedPost(fmt.Sprint("steady", i), "steady", age+feed.Time(i)*feed.Hour))
+	}
+	for i := range crowd {
+		add(shapedPost(fmt.Sprint("share", i), fmt.Sprint("sharer", i), age), "repostOf", "viral")
+		add(shapedPost(fmt.Sprint("talk", i), "talker", 2*age+feed.Time(i)), "replyTo", fmt.Sprint("p", i%b.world.posts))
+		add(shapedPost(fmt.Sprint("spam", i), "bot", age-feed.Time(i)), "text", "spam")
+	}
+	b.write(operations...)
+	b.restart()
+	table("A first page of Following with 100,000 behind it, median of single calls", "shape", "time")
+	for _, c := range []struct{ name, viewer string }{
+		{"ordinary", "quiet"}, {"reposts of one of its posts", "fan-of-viral"}, {"replies by the viewer", "talker"},
+		{"posts by a followed, muted bot", "bot-muter"}, {"posts by a bot with a daily limit", "bot-limiter"},
+	} {
+		b.timeCall(c.name, 50, "GET", following, sign(c.viewer, ""), nil)
+	}
 }
 
 // rareViewers buries a few posts under a bot's, which are liked, in English, and in a community that outsiders cannot enter.
