@@ -95,7 +95,8 @@ func (w *wiring) tidy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.Store.Deployment.Tidy(ctx, (feed.Time(tuned.Events.RetentionDays) * feed.Day).Duration())
+	retention := feed.Time(tuned.Events.RetentionDays) * feed.Day
+	return errors.Join(w.Store.Deployment.Tidy(ctx, retention.Duration()), w.Store.Inbox.Tidy(ctx))
 }
 
 // packOldEvents has work only after an upgrade. It stops in time for its next run, and leaves the others their turn.

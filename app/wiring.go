@@ -62,7 +62,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 	}
 	keys := cursors.Watch(w.Store.Deployment, w.Cache)
 	w.Tuning, w.Experiments = tuning.New(w.Store.Config, w.Cache), experiments.New(w.Store.Config, w.Store.Events)
-	w.Reader = &scene.Reader{Fence: w.Cache, Tuning: w.Tuning, Views: visibility.New(w.Cache, w.clock), Metrics: w.Metrics}
+	w.Reader = &scene.Reader{Fence: w.Cache, Tuning: w.Tuning, Views: visibility.New(w.Cache, w.clock, w.Tuning.GuestLabels), Metrics: w.Metrics}
 	w.Learning = learning.New(w.Store.History, w.clock, func(ctx context.Context) (*ranking.Config, error) {
 		tuned, err := w.Tuning.For(ctx, "")
 		if err != nil {

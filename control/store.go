@@ -11,7 +11,9 @@ import (
 	"twinfeed/control/events"
 	"twinfeed/control/facts"
 	"twinfeed/control/history"
+	"twinfeed/control/inbox"
 	"twinfeed/control/jobs"
+	"twinfeed/control/lists"
 	"twinfeed/control/pg"
 	"twinfeed/control/pointers"
 	"twinfeed/control/stats"
@@ -24,6 +26,8 @@ type Store struct {
 	Facts      *facts.Store
 	Events     *events.Store
 	Counts     *counts.Store
+	Lists      *lists.Store
+	Inbox      *inbox.Store
 	Pointers   *pointers.Store
 	Jobs       *jobs.Store
 	ChangeLog  *changelog.Store
@@ -42,6 +46,7 @@ func Open(url string, clock feed.Clock) (*Store, error) {
 	return &Store{
 		DB: db, Facts: facts.New(db), Events: events.New(db), Counts: counts.New(db), Pointers: pointers.New(db), Jobs: jobs.New(db),
 		ChangeLog: changelog.New(db), Config: config.New(db), History: history.New(db), Stats: stats.New(db), Deployment: deployment.New(db),
+		Lists: lists.New(db), Inbox: inbox.New(db),
 	}, nil
 }
 
@@ -50,7 +55,7 @@ func (s *Store) Close() { s.DB.Close() }
 
 // Erase removes a deleted user from every subject, but for the tombstones of the user and their posts.
 func (s *Store) Erase(ctx context.Context, user string) error {
-	for _, erase := range []func(context.Context, string) error{s.Facts.Erase, s.Events.Erase, s.Counts.Erase, s.Jobs.Erase, s.Pointers.Erase} {
+	for _, erase := range []func(context.Context, string) error{s.Facts.Erase, s.Events.Erase, s.Counts.Erase, s.Inbox.Erase, s.Jobs.Erase, s.Pointers.Erase} {
 		if err := erase(ctx, user); err != nil {
 			return err
 		}

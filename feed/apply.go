@@ -39,6 +39,7 @@ func (w *Write) Apply(old *Record, now Time) (*Record, error) {
 		r.undo(w.Version)
 	default:
 		err = r.put(w, now)
+		r.date(w.HappensNow && (old == nil || old.Deleted), now)
 	}
 	if err != nil {
 		return old, err
@@ -89,6 +90,13 @@ func (r *openedRecord) put(w *Write, now Time) error {
 		return err
 	}
 	return r.check()
+}
+
+// date gives the present to a fact that begins without its time, or with one that lies ahead.
+func (r *openedRecord) date(begins bool, now Time) {
+	if name := r.kind.Dated; name != "" && !r.deleted && (begins || r.fields[name] != nil) {
+		r.fields[name], _ = publicationTime(r.fields[name], now) // However far ahead, it is the present.
+	}
 }
 
 // undo deletes a fact that may come back. A late delete leaves the fact, and resets only what was written before it.

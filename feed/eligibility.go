@@ -9,6 +9,7 @@ import "slices"
 func (p *Post) MayBeRecommended() bool { return p.Listed() && !p.Withheld() && p.Recommendable }
 
 // Admits reports whether the audience includes a viewer other than the author. An unknown audience includes nobody.
+// The audience Members is judged by its community instead.
 func (a Audience) Admits(followsAuthor bool) bool {
 	switch a {
 	case "", Public:

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -21,6 +22,16 @@ func NewKey(kind *Kind, ids ...string) Key {
 	return key
 }
 
+// Folded gives the key as it is stored.
+func (k Key) Folded() Key {
+	for i := range k.Kind.Keys {
+		if k.Kind.Keys[i].Label {
+			k.IDs[i] = Label(k.IDs[i])
+		}
+	}
+	return k
+}
+
 // Fields are a fact's fields as validated JSON.
 type Fields map[string]jsontext.Value
 
@@ -31,6 +42,8 @@ type Write struct {
 	Version *int64
 	// Fields that are absent keep their value; nil resets one.
 	Fields Fields
+	// HappensNow says that the write tells of the present, as one through the API does and one from a file does not.
+	HappensNow bool
 	// Restored says that the write is a whole record from an export, with that record's FieldVersions.
 	Restored      bool
 	FieldVersions jsontext.Value
@@ -56,6 +69,16 @@ func (r *Record) AwaitsCreation(kind *Kind) bool {
 		AuthorID string `json:"authorId"`
 	}
 	return json.Unmarshal(r.Fields, &fields) == nil && fields.AuthorID == ""
+}
+
+// Has reports whether the record is there, with a flag set.
+func (r *Record) Has(flag string) bool {
+	if r == nil || r.Deleted || !bytes.Contains(r.Fields, []byte(`"`+flag+`":true`)) {
+		return false
+	}
+	// The words may also have stood in the app's own data.
+	var fields Fields
+	return json.Unmarshal(r.Fields, &fields) == nil && bytes.Equal(fields[flag], jsonTrue)
 }
 
 // MaxClockLead is how far ahead a post's time may lie and still count as now.

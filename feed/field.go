@@ -8,6 +8,9 @@ const (
 	maxNameBytes = 1024
 	maxURLBytes  = 8192
 	maxMedia     = 100
+	maxMentions  = 50
+	// MaxEntries is the longest that any list of a fact may be.
+	MaxEntries = 2048
 	// maxCount is the largest integer that JavaScript holds exactly.
 	maxCount = 1 << 53
 )
@@ -22,7 +25,7 @@ const (
 	TimeShape
 	BoolShape
 	NumberShape
-	// ListShape is a list of strings.
+	// ListShape is a list of strings or numbers.
 	ListShape
 	// JSONShape is an object of Members, a list of Entry, or with neither the app's own data.
 	JSONShape
@@ -38,8 +41,10 @@ type Field struct {
 	Choices []string
 	// Label marks a text that is compared in the form that Label gives it. Language marks a label that is a language tag.
 	Label, Language bool
-	Entry           *Field
-	Members         []Field
+	// Fraction marks a number that need not be whole, and Planned a time that may lie ahead.
+	Fraction, Planned bool
+	Entry             *Field
+	Members           []Field
 
 	// Default is the JSON that a read shows while the field is not set.
 	Default string
@@ -63,6 +68,8 @@ func idField(name string) Field { return Field{Name: name, Shape: IDShape} }
 
 func timeField(name string) Field { return Field{Name: name, Shape: TimeShape} }
 
+func plannedField(name string) Field { return Field{Name: name, Shape: TimeShape, Planned: true} }
+
 // offField and onField are flags, named for how they start.
 func offField(name string) Field { return Field{Name: name, Shape: BoolShape, Default: "false"} }
 
@@ -74,19 +81,26 @@ func integerField(name string, least, most int64) Field {
 
 func countField(name string) Field { return integerField(name, 0, maxCount) }
 
+func fractionField(name string) Field { return Field{Name: name, Shape: NumberShape, Fraction: true} }
+
 func dataField(name string) Field { return Field{Name: name, Shape: JSONShape} }
 
 func objectField(name string, members ...Field) Field {
 	return Field{Name: name, Shape: JSONShape, Members: members}
 }
 
-// listField makes a list of strings, under the name of its entry.
+// listField makes a list of strings or numbers, under the name of its entry.
 func listField(entry Field) Field {
 	return Field{Name: entry.Name, Shape: ListShape, Most: MaxTags, Choices: entry.Choices, Entry: &entry}
 }
 
 func objectListField(name string, most int64, members ...Field) Field {
 	return Field{Name: name, Shape: JSONShape, Most: most, Entry: new(objectField(name, members...))}
+}
+
+func (f Field) upTo(entries int64) Field {
+	f.Most = entries
+	return f
 }
 
 func (f Field) byDefault(value string) Field {

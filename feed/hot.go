@@ -38,6 +38,10 @@ func (w HotTerms) Times(e Engagement) HotTerms {
 // Sum adds up the terms.
 func (w HotTerms) Sum() float64 { return w.View + w.Like + w.Comment + w.Collect + w.Complete }
 
+// Points weighs engagement for lists that rank without regard to age. Hot has no weight for shares: one takes as much
+// effort as collecting.
+func (w HotTerms) Points(e Engagement) float64 { return w.Times(e).Sum() + w.Collect*e.Shares }
+
 // HotFormula scores a post as its weighted engagement over (ageHours + DecayBase) ^ DecayExponent.
 type HotFormula struct {
 	Weights                               HotTerms

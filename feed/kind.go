@@ -28,6 +28,10 @@ type Kind struct {
 	Cached Cached
 	// OrdersScrolls marks a kind whose table has created_xid and deleted_xid, so that a scroll can tell which facts it began with.
 	OrdersScrolls bool
+	// OnlyWhile, if set, names the flag without which such a fact is nothing to a scroll.
+	OnlyWhile string
+	// Dated, if set, names the time at which a fact began. A write that HappensNow and begins the fact need not give it.
+	Dated string
 	// Outlives, if set, makes a delete final, and lists the fields that are kept after it.
 	Outlives []string
 
@@ -82,6 +86,12 @@ const (
 
 func keyField(name string, names Referent, aliases string) KeyField {
 	return KeyField{idField(name).alias(aliases), names}
+}
+
+// folded makes a key a label, so that its spellings name one fact.
+func (k KeyField) folded() KeyField {
+	k.Label = true
+	return k
 }
 
 // Column is the key's name in the table.

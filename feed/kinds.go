@@ -10,7 +10,8 @@ import (
 
 // Kinds lists every kind of fact, in the order of an import: what restricts comes before what it restricts.
 var Kinds = declare(
-	KindUser, KindSettings, KindCommunity, KindBlock, KindMute, KindMutedWord, KindMember, KindFollow, KindPost, KindMarker, KindFeatured,
+	KindUser, KindSettings, KindCommunity, KindBlock, KindMute, KindMutedWord, KindMember, KindFollow, KindFollowedTag, KindList,
+	KindPost, KindMarker, KindFeedMarker, KindNotificationMarker, KindFeatured,
 )
 
 // KindUser is a person's name and standing.
@@ -23,6 +24,7 @@ var KindUser = &Kind{
 		offField("private"),
 		offField("suspended"),
 		onField("recommendable"),
+		listField(labelField("hiddenLabels")),
 		dataField("data"),
 	},
 	Writer: ByBackend, Path: "/api/users/{id}", InBatch: true,
@@ -50,7 +52,7 @@ var KindSettings = &Kind{
 var KindCommunity = &Kind{
 	Name: "community", Plural: "communities",
 	Keys:   []KeyField{keyField("id", NoReferent, "communityid groupid")},
-	Fields: []Field{textField("name", maxNameBytes), offField("private")},
+	Fields: []Field{textField("name", maxNameBytes), offField("private"), offField("sensitive"), listField(labelField("labels"))},
 	Writer: ByBackend, Path: "/api/communities/{id}", InBatch: true,
 	Cached: OnItsOwn,
 }
@@ -67,7 +69,7 @@ var KindBlock = &Kind{
 	Cached: WithBothUsers,
 }
 
-var muteFields = []Field{timeField("until").alias("expiresat"), listField(choiceField("scenes", Feeds...))}
+var muteFields = []Field{plannedField("until").alias("expiresat"), listField(choiceField("scenes", Feeds...))}
 
 // KindMute keeps a person out of a viewer's feeds.
 var KindMute = &Kind{
@@ -102,9 +104,10 @@ var KindMutedWord = &Kind{
 var KindMember = &Kind{
 	Name: "member", Plural: "members",
 	Keys:   []KeyField{keyField("communityId", NoReferent, "community groupid"), keyField("userId", AUser, "user member memberid")},
+	Fields: []Field{offField("inFollowing")},
 	Actor:  "userId",
 	Writer: ByBackend, Path: "/api/communities/{communityId}/members/{userId}", InBatch: true,
-	Cached: WithActor,
+	Cached: WithActor, OrdersScrolls: true, OnlyWhile: "inFollowing",
 }
 
 // KindFollow is a follow that the app has approved.
@@ -114,10 +117,35 @@ var KindFollow = &Kind{
 		keyField("userId", AUser, "user follower followerid source sourceid"),
 		keyField("targetId", AUser, "target targetuserid followee followeeid followed followedid following followingid"),
 	},
-	Fields: []Field{onField("reposts"), onField("replies"), integerField("maxPerDay", 1, math.MaxInt32)},
+	Fields: []Field{onField("reposts"), onField("replies"), integerField("maxPerDay", 1, math.MaxInt32), timeField("at").alias("followedat")},
 	Actor:  "userId",
 	Writer: ByBackend, Path: "/api/users/{userId}/follows/{targetId}", InBatch: true,
+	Cached: WithActor, OrdersScrolls: true, Dated: "at",
+}
+
+// KindFollowedTag brings a tag's posts into a viewer's Following feed.
+var KindFollowedTag = &Kind{
+	Name: "followedTag", Plural: "followed-tags",
+	Keys:   []KeyField{keyField("userId", AUser, "user"), keyField("tag", NoReferent, "hashtag").folded()},
+	Actor:  "userId",
+	Writer: ByViewer, Path: "/api/users/{userId}/followed-tags/{tag}", InBatch: true, Limit: MaxFollowedTags,
 	Cached: WithActor, OrdersScrolls: true,
+}
+
+// KindList is a feed that a user puts together from people, tags and communities.
+var KindList = &Kind{
+	Name: "list", Plural: "lists",
+	Keys: []KeyField{keyField("userId", AUser, "user owner ownerid"), keyField("id", NoReferent, "listid")},
+	Fields: []Field{
+		textField("name", maxNameBytes).alias("title"),
+		offField("public"),
+		listField(idField("members")).upTo(MaxListMembers).byDefault("[]"),
+		listField(labelField("tags")).byDefault("[]"),
+		listField(idField("communities")).byDefault("[]"),
+	},
+	Actor:  "userId",
+	Writer: ByViewer, Path: "/api/users/{userId}/lists/{id}", InBatch: true, Limit: MaxLists,
+	Cached: OnItsOwn,
 }
 
 // KindPost is a post, a reply, a repost or a quote.
@@ -128,16 +156,25 @@ var KindPost = &Kind{
 		idField("authorId").alias("author userid"),
 		timeField("publishedAt").alias("createdat timestamp date"),
 		textField("text", MaxTextBytes).alias("content body"),
+		choiceField("textFormat", "plain", HTML),
+		textField("contentWarning", maxURLBytes).alias("spoilertext cw"),
 		listField(labelField("tags")).alias("hashtags"),
 		labelField("category"),
 		languageField("language").alias("lang"),
 		labelField("region"),
-		objectListField("media", maxMedia, textField("type", MaxLabelBytes), textField("url", maxURLBytes), textField("alt", maxURLBytes)),
-		choiceField("audience", Public, Followers, Self).byDefault(`"public"`).alias("visibility"),
+		objectListField("media", maxMedia, textField("type", MaxLabelBytes), textField("url", maxURLBytes), textField("alt", maxURLBytes),
+			countField("width"), countField("height"), countField("durationMs"), textField("previewUrl", maxURLBytes)),
+		choiceField("audience", Public, Followers, Members, Self).byDefault(`"public"`).alias("visibility"),
 		idField("communityId").alias("community groupid"),
 		idField("replyTo").alias("replytoid inreplyto inreplytoid"),
 		idField("repostOf").alias("repostofid reblogofid"),
 		idField("quoteOf").alias("quoteofid"),
+		listField(idField("mentions")).upTo(maxMentions),
+		labelField("channel"),
+		plannedField("expiresAt"),
+		offField("pinned"),
+		listField(labelField("labels")),
+		listField(fractionField("embedding")).upTo(MaxEntries),
 		offField("sensitive"),
 		offField("hidden"),
 		onField("recommendable"),
@@ -149,7 +186,7 @@ var KindPost = &Kind{
 	Cached: OnItsOwn, OrdersScrolls: true,
 	// Its place in other people's feeds, and all that restricts its replies.
 	Outlives: []string{"authorId", "publishedAt", "repostOf", "replyTo", "audience", "communityId", GuardsThreadField},
-	Admit:    refuseSelfReference,
+	Admit:    admitPost,
 	Check: func(fields Fields) error {
 		if fields["repostOf"] != nil && (fields["replyTo"] != nil || fields["quoteOf"] != nil) {
 			return Invalid("repostOf", "a repost cannot also be a reply or a quote")
@@ -158,7 +195,12 @@ var KindPost = &Kind{
 	},
 }
 
-func refuseSelfReference(w *Write) error {
+func admitPost(w *Write) error {
+	// Another versioned write, or the thread's first post, may name the community.
+	alone := w.Version == nil && w.Fields["authorId"] != nil && w.Fields["replyTo"] == nil
+	if alone && Audience(w.Fields.Text("audience")) == Members && w.Fields["communityId"] == nil {
+		return Invalid("communityId", "is required with the audience community")
+	}
 	for _, reference := range [...]string{"replyTo", "repostOf", "quoteOf"} {
 		if w.Fields[reference] != nil && w.Fields.Text(reference) == w.IDs[0] {
 			return Invalid(reference, "a post cannot refer to itself")
@@ -167,21 +209,11 @@ func refuseSelfReference(w *Write) error {
 	return nil
 }
 
-// KindMarker is the place in Following where a viewer stopped reading.
-var KindMarker = &Kind{
-	Name: "marker", Plural: "markers",
-	Keys:   []KeyField{keyField("userId", AUser, "")},
-	Fields: []Field{textField("itemId", 2*MaxIDBytes), idField("entryId"), timeField("at")},
-	Actor:  "userId",
-	Writer: ByScene,
-	Cached: NotCached,
-}
-
 // KindFeatured holds a slot of a feed for a post.
 var KindFeatured = &Kind{
 	Name: "featured", Plural: "featured",
 	Keys:   []KeyField{keyField("postId", APost, "")},
-	Fields: []Field{choiceField("scene", ForYou, Hot), integerField("position", 1, 10_000), timeField("from"), timeField("until")},
+	Fields: []Field{choiceField("scene", ForYou, Hot), integerField("position", 1, 10_000), plannedField("from"), plannedField("until")},
 	Writer: ByOperator, Path: "/api/admin/featured/{postId}",
 	Cached: OnItsOwn,
 	Check:  checkFeatured,

@@ -24,16 +24,16 @@ const (
 
 var hashtag = regexp.MustCompile(`(?:^|[^\p{Latin}\pN_&/])[` + hashSigns + `](` + tagStart + `(?:` + tagMedial + `*` + tagContinue + `)*)`)
 
-// deriveLabels folds the post's category, its tags and the hashtags of its text.
+// deriveLabels folds the post's category, channel and labels, its tags and the hashtags of its text.
 func (p *Post) deriveLabels() {
-	p.CategoryLabel = Label(p.Category)
+	p.CategoryLabel, p.ChannelLabel, p.ContentLabels = Label(p.Category), Label(p.Channel), Labels(p.ContentLabels)
 	for _, tag := range p.Tags {
 		p.addLabel(tag)
 	}
-	if !strings.ContainsAny(p.Text, hashSigns) {
+	if !strings.ContainsAny(p.PlainText(), hashSigns) {
 		return
 	}
-	for word := range strings.FieldsSeq(p.Text) {
+	for word := range strings.FieldsSeq(p.PlainText()) {
 		if !strings.ContainsAny(word, hashSigns) {
 			continue
 		}
@@ -49,6 +49,36 @@ func (p *Post) addLabel(tag string) {
 	if label != "" && len(label) <= MaxLabelBytes && len(p.Labels) < 2*MaxTags && !slices.Contains(p.Labels, label) {
 		p.Labels = append(p.Labels, label)
 	}
+}
+
+// AnyMedia stands for every type of media.
+const AnyMedia = "any"
+
+func mediaTypes(attached []Media) (types []string) {
+	for _, media := range attached {
+		for _, label := range [...]string{AnyMedia, Label(media.Type)} {
+			if label != "" && len(label) <= MaxLabelBytes && !slices.Contains(types, label) {
+				types = append(types, label)
+			}
+		}
+	}
+	return types
+}
+
+// Labels folds texts, and gives those that name something, sorted and distinct.
+func Labels(texts []string) (labels []string) {
+	for _, text := range texts {
+		if label := Label(text); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// ShareAny reports whether two lists have an entry in common.
+func ShareAny(a, b []string) bool {
+	return slices.ContainsFunc(a, func(entry string) bool { return slices.Contains(b, entry) })
 }
 
 // Label folds a tag, category or region for comparison.

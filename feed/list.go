@@ -167,6 +167,15 @@ func (l List) AppendRange(to []Candidate, from, n int) []Candidate {
 	return to
 }
 
+// Positions lists the places of up to n candidates, starting at index from.
+func (l List) Positions(from, n int) []Position {
+	positions := make([]Position, max(0, min(n, l.Len()-from)))
+	for i := range positions {
+		positions[i] = l.Position(from + i)
+	}
+	return positions
+}
+
 // All yields each index and candidate.
 func (l List) All() iter.Seq2[int, Candidate] {
 	return func(yield func(int, Candidate) bool) {
@@ -184,6 +193,11 @@ func (l List) Below(p Position) int {
 		return 0
 	}
 	return sort.Search(l.Len(), func(i int) bool { return p.Above(l.Position(i)) })
+}
+
+// Beyond finds the first candidate above a position, in a list that is oldest first.
+func (l List) Beyond(p Position) int {
+	return sort.Search(l.Len(), func(i int) bool { return l.Position(i).Above(p) })
 }
 
 // Since returns the start of a chronological list, down to a time. If that is nothing, it is the empty string.

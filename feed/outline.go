@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -16,15 +17,26 @@ type LargeMedia struct {
 	Fingerprint uint64 `json:"fingerprint"`
 }
 
-// Outline gives a post's stored fields without their large media, for readers that take hundreds of posts at once.
-// One blank attachment remains, to say that there are some. A post without large media has no outline.
+// Outline gives a post's stored fields without their large media and their embedding, for readers that take hundreds of
+// posts at once. One blank attachment remains, to say that there are some. A post with neither has no outline.
 func Outline(stored []byte) jsontext.Value {
 	var fields Fields
-	if len(stored) <= MaxInlineMediaBytes || json.Unmarshal(stored, &fields) != nil || len(fields["media"]) <= MaxInlineMediaBytes {
+	mayHaveOne := len(stored) > MaxInlineMediaBytes || bytes.Contains(stored, []byte(`"embedding"`))
+	if !mayHaveOne || json.Unmarshal(stored, &fields) != nil {
 		return nil
 	}
-	fields["largeMedia"], _ = json.Marshal(describeMedia(fields["media"])) // Integers always encode.
-	fields["media"] = jsontext.Value("[{}]")
+	var media []Media
+	large := len(fields["media"]) > MaxInlineMediaBytes && json.Unmarshal(fields["media"], &media) == nil
+	if !large && fields["embedding"] == nil {
+		return nil
+	}
+	if large {
+		// Integers and valid strings always encode.
+		fields["largeMedia"], _ = json.Marshal(describeMedia(fields["media"]))
+		fields["mediaTypes"], _ = json.Marshal(mediaTypes(media))
+		fields["media"] = jsontext.Value("[{}]")
+	}
+	delete(fields, "embedding")
 	return fields.Encode()
 }
 

@@ -14,6 +14,7 @@ type Audience string
 const (
 	Public    Audience = "public"
 	Followers Audience = "followers"
+	Members   Audience = "community"
 	Self      Audience = "self"
 )
 
@@ -25,9 +26,13 @@ const (
 
 // Media is an attachment.
 type Media struct {
-	Type string `json:"type,omitempty"`
-	URL  string `json:"url,omitempty"`
-	Alt  string `json:"alt,omitempty"`
+	Type       string `json:"type,omitempty"`
+	URL        string `json:"url,omitempty"`
+	Alt        string `json:"alt,omitempty"`
+	Width      int64  `json:"width,omitzero"`
+	Height     int64  `json:"height,omitzero"`
+	DurationMs int64  `json:"durationMs,omitzero"`
+	PreviewURL string `json:"previewUrl,omitempty"`
 }
 
 // Counts are a post's public totals.
@@ -46,33 +51,48 @@ type Post struct {
 	// Pending says that the write which creates the post has yet to arrive: an edit or the delete overtook it.
 	Pending bool `json:"-"`
 	// GuardsThread is the field GuardsThreadField.
-	GuardsThread  bool     `json:"guardsThread"`
-	Hidden        bool     `json:"hidden"`
-	Sensitive     bool     `json:"sensitive"`
-	Recommendable bool     `json:"recommendable"`
-	BaseCounts    *Counts  `json:"baseCounts"`
-	Audience      Audience `json:"audience"`
-	CommunityID   string   `json:"communityId"`
-	RepostOf      string   `json:"repostOf"`
-	ReplyTo       string   `json:"replyTo"`
-	QuoteOf       string   `json:"quoteOf"`
-	AuthorID      string   `json:"authorId"`
+	GuardsThread  bool    `json:"guardsThread"`
+	Hidden        bool    `json:"hidden"`
+	Sensitive     bool    `json:"sensitive"`
+	Recommendable bool    `json:"recommendable"`
+	BaseCounts    *Counts `json:"baseCounts"`
+	ExpiresAt     *Time   `json:"expiresAt"`
+	// ChannelLabel is the channel, folded.
+	ChannelLabel string   `json:"-"`
+	Audience     Audience `json:"audience"`
+	CommunityID  string   `json:"communityId"`
+	RepostOf     string   `json:"repostOf"`
+	ReplyTo      string   `json:"replyTo"`
+	QuoteOf      string   `json:"quoteOf"`
+	AuthorID     string   `json:"authorId"`
 	// LargeMedia is set in place of Media for a post that was read from its Outline.
 	LargeMedia *LargeMedia `json:"largeMedia"`
 	ID         string      `json:"-"`
 
-	PublishedAt Time           `json:"publishedAt"`
-	Text        string         `json:"text"`
-	Tags        []string       `json:"tags"`
-	Category    string         `json:"category"`
-	Language    string         `json:"language"`
-	Region      string         `json:"region"`
-	Media       []Media        `json:"media"`
-	Data        jsontext.Value `json:"data"`
+	PublishedAt    Time     `json:"publishedAt"`
+	Text           string   `json:"text"`
+	TextFormat     string   `json:"textFormat"`
+	ContentWarning string   `json:"contentWarning"`
+	Channel        string   `json:"channel"`
+	Pinned         bool     `json:"pinned"`
+	Mentions       []string `json:"mentions"`
+	// ContentLabels say what viewers may be kept from. They are folded.
+	ContentLabels []string       `json:"labels"`
+	Tags          []string       `json:"tags"`
+	Category      string         `json:"category"`
+	Language      string         `json:"language"`
+	Region        string         `json:"region"`
+	Media         []Media        `json:"media"`
+	Data          jsontext.Value `json:"data"`
 
 	// Labels are the tags and the text's hashtags, folded and distinct.
 	Labels        []string `json:"-"`
 	CategoryLabel string   `json:"-"`
+	// MediaTypes are folded and distinct. They start with AnyMedia if there are any media. An outline brings its own.
+	MediaTypes []string `json:"mediaTypes"`
+	// Links are the addresses in the markup of an HTML text.
+	Links         []string `json:"-"`
+	withoutMarkup string
 }
 
 // DecodePost reads the stored fields of a post.
@@ -84,6 +104,12 @@ func DecodePost(id string, deleted bool, fields []byte) (*Post, error) {
 	if p.AuthorID == "" && (!deleted || p.GuardsThread) {
 		return &Post{ID: id, Deleted: deleted, Pending: true}, nil
 	}
+	if p.TextFormat == HTML {
+		p.withoutMarkup, p.Links = stripMarkup(p.Text)
+	}
+	if p.LargeMedia == nil {
+		p.MediaTypes = mediaTypes(p.Media)
+	}
 	p.deriveLabels()
 	return p, nil
 }
@@ -93,6 +119,9 @@ func (p *Post) Position() Position { return Position{At: p.PublishedAt, ID: p.ID
 
 // Listed reports whether For You, Hot and Latest may hold the post: they take no replies or reposts.
 func (p *Post) Listed() bool { return !p.Deleted && !p.Pending && p.ReplyTo == "" && p.RepostOf == "" }
+
+// ExpiredAt reports whether the post's time is up.
+func (p *Post) ExpiredAt(now Time) bool { return p.ExpiresAt != nil && *p.ExpiresAt <= now }
 
 // InTimeline reports whether the post has a place in its author's timeline. An undone repost keeps its place, unseen,
 // because other people's reposts may stand there.
@@ -125,10 +154,24 @@ func (p *Post) Responses() (responses []Response) {
 // Above is the next post up the thread: the parent of a reply, or the source of a repost that somebody answered.
 func (p *Post) Above() string { return cmp.Or(p.ReplyTo, p.RepostOf) }
 
-// Topics lists the index terms under which Hot and Latest find the post.
-func (p *Post) Topics() []string {
-	if !p.Listed() {
-		return nil
+// PostKind sorts the posts of a profile into its tabs.
+type PostKind string
+
+// The kinds of post. A quote is one of the Originals.
+const (
+	Originals PostKind = "posts"
+	Replies   PostKind = "replies"
+	Reposts   PostKind = "reposts"
+)
+
+// Kind is the post's tab.
+func (p *Post) Kind() PostKind {
+	switch {
+	case p.RepostOf != "":
+		return Reposts
+	case p.ReplyTo != "":
+		return Replies
+	default:
+		return Originals
 	}
-	return append(topics(p.CommunityID, p.Labels, p.CategoryLabel), p.LanguageTopics()...)
 }

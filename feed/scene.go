@@ -1,24 +1,50 @@
 package feed
 
-import "slices"
+import "regexp"
 
 // Scene is a list that a viewer reads.
 type Scene string
 
-// The four feeds, and the two lists to which only the access rules apply.
+// The scenes.
 const (
 	Following Scene = "following"
 	ForYou    Scene = "for-you"
 	Hot       Scene = "hot"
 	Latest    Scene = "latest"
-	History   Scene = "history"
-	Cards     Scene = "cards"
+	ListFeed  Scene = "list"
+
+	History  Scene = "history"
+	Likes    Scene = "likes"
+	Collects Scene = "collects"
+	Cards    Scene = "cards"
+
+	RepliesTo Scene = "replies"
+	Thread    Scene = "thread"
+	Quotes    Scene = "quotes"
+
+	Person        Scene = "person"
+	FollowersOf   Scene = "followers"
+	FollowedBy    Scene = "followed"
+	Likers        Scene = "likers"
+	Reposters     Scene = "reposters"
+	Notifications Scene = "notifications"
 )
+
+// Scenes lists them all. Events may name these, and the feeds that operators declare.
+var Scenes = []Scene{
+	Following, ForYou, Hot, Latest, ListFeed, History, Likes, Collects, Cards, RepliesTo, Thread, Quotes,
+	Person, FollowersOf, FollowedBy, Likers, Reposters, Notifications,
+}
+
+var sceneName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+
+// WellFormed reports whether a scene or a declared feed could have this name.
+func (s Scene) WellFormed() bool { return sceneName.MatchString(string(s)) }
 
 // DefaultScene is the one that an operator's request means if it names none.
 const DefaultScene = ForYou
 
-// Feeds are the scenes that mutes and events may name.
+// Feeds are the scenes that mutes may name, and that feeds may be declared on.
 var Feeds = []Scene{Following, ForYou, Hot, Latest}
 
 // Reason says why a post is on a page.
@@ -38,12 +64,13 @@ const (
 	ReasonExternal
 	ReasonLocal
 	ReasonHistory
+	ReasonTag
 	ReasonCount
 )
 
 var reasonNames = [ReasonCount]string{
 	"FOLLOWING", "INTEREST", "SIMILAR", "NETWORK", "COMMUNITY", "TREND",
-	"EXPLORATION", "LATEST", "FEATURED", "EXTERNAL", "LOCAL", "HISTORY",
+	"EXPLORATION", "LATEST", "FEATURED", "EXTERNAL", "LOCAL", "HISTORY", "TAG",
 }
 
 func (r Reason) String() string { return reasonNames[r] }
@@ -73,43 +100,3 @@ const (
 	NoPosts        Condition = "NO_POSTS"
 	AllSeen        Condition = "ALL_SEEN"
 )
-
-// Filter narrows a scene. Language, Tag and Category are already folded by Label.
-type Filter struct {
-	Language  string
-	Tag       string
-	Category  string
-	Community string
-	Author    string
-}
-
-// Topics lists the index terms that a post must have.
-func (f Filter) Topics() []string {
-	var tags []string
-	if f.Tag != "" {
-		tags = []string{f.Tag}
-	}
-	return topics(f.Community, tags, f.Category)
-}
-
-// Matches applies all but the language, which is a visibility rule.
-func (f Filter) Matches(p *Post) bool {
-	return (f.Tag == "" || slices.Contains(p.Labels, f.Tag)) &&
-		(f.Category == "" || f.Category == p.CategoryLabel) &&
-		(f.Community == "" || f.Community == p.CommunityID) &&
-		(f.Author == "" || f.Author == p.AuthorID)
-}
-
-func topics(community string, tags []string, category string) []string {
-	var terms []string
-	if community != "" {
-		terms = append(terms, "g"+community)
-	}
-	for _, tag := range tags {
-		terms = append(terms, "t"+tag)
-	}
-	if category != "" {
-		terms = append(terms, "c"+category)
-	}
-	return terms
-}

@@ -1,14 +1,70 @@
 package feed
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// A topic is a term of the index of listed posts: a letter for its kind, then a community's id or a label.
-const languageTopic = "l"
+// A topic is a term of the index of listed posts: a letter for its kind, then an id or a label. The empty topic has them all.
+const (
+	communityTopic = "g"
+	tagTopic       = "t"
+	categoryTopic  = "c"
+	mediaTopic     = "m"
+	languageTopic  = "l"
+	mentionTopic   = "@"
+)
+
+// TagTopic is the topic of a folded tag.
+func TagTopic(tag string) string { return tagTopic + tag }
+
+// CommunityTopic is the topic of a community.
+func CommunityTopic(id string) string { return communityTopic + id }
+
+// MentionTopic lets erasure find the posts that mention a user, listed or not.
+func MentionTopic(user string) string { return mentionTopic + user }
+
+func prefixed(prefix string, values []string) []string {
+	terms := make([]string, len(values))
+	for i, value := range values {
+		terms[i] = prefix + value
+	}
+	return terms
+}
+
+// InChannels gives the terms under which some topics' posts in some channels are filed. Each channel has an index of its
+// own, so that no other list has to pass over its posts.
+func InChannels(channels, topics []string) (terms []string) {
+	if len(channels) == 0 {
+		return topics
+	}
+	for _, channel := range channels {
+		terms = append(terms, prefixed("h"+channel+"\x1f", topics)...)
+	}
+	return terms
+}
+
+// Topics lists the terms under which the post is filed.
+func (p *Post) Topics() []string {
+	terms := prefixed(mentionTopic, slices.Compact(slices.Sorted(slices.Values(p.Mentions))))
+	if !p.Listed() {
+		return terms
+	}
+	topics := slices.Concat(prefixed(tagTopic, p.Labels), p.MediaTopics(), p.LanguageTopics())
+	if p.CommunityID != "" {
+		topics = append(topics, CommunityTopic(p.CommunityID))
+	}
+	if p.CategoryLabel != "" {
+		topics = append(topics, categoryTopic+p.CategoryLabel)
+	}
+	if p.ChannelLabel != "" {
+		topics = InChannels([]string{p.ChannelLabel}, append(topics, ""))
+	}
+	return append(topics, terms...)
+}
+
+// MediaTopics are those of the post's types of media.
+func (p *Post) MediaTopics() []string { return prefixed(mediaTopic, p.MediaTypes) }
 
 // LanguageTopics files a listed post under its language, and as a variant under each broader one: zh-hant is also "zh-".
 // A post without a language is filed under the empty one.
@@ -41,29 +97,4 @@ func broaderLanguages(label string) (broader []string) {
 		broader = append(broader, label[:end])
 	}
 	return broader
-}
-
-// Sieve is the part of a viewer's filter and rules that Postgres can apply, so that a list which is mostly hidden from
-// them is not judged post by post. It only spares work: all that passes it is judged as ever.
-// A member that holds nothing is nil.
-type Sieve struct {
-	// A post must have all the Topics, and one of the Languages, which are LanguageTopics, if there are any.
-	Topics, Languages []string
-	// HiddenAuthors are those of whom the viewer may see nothing.
-	HiddenAuthors []string
-	// Closed has the communities that were found to be closed to the viewer. If there are any, so are all others that
-	// are not open or Joined.
-	Closed, Joined []string
-}
-
-// Hides reports whether the sieve looks at more than a post's topics.
-func (s *Sieve) Hides() bool { return len(s.HiddenAuthors)+len(s.Closed) > 0 }
-
-// Key is the same for sieves that pass the same posts.
-func (s *Sieve) Key() string {
-	parts := []string{strconv.FormatBool(len(s.Closed) > 0)}
-	for _, list := range [][]string{s.Topics, s.Languages, s.HiddenAuthors, s.Joined} {
-		parts = append(parts, fmt.Sprintf("%q", slices.Sorted(slices.Values(list))))
-	}
-	return strings.Join(parts, "")
 }

@@ -6,10 +6,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// The most that one user may mute at a time.
+// The most that one user may have at a time.
 const (
-	MaxMutedWords  = 1000
-	MaxMutedPeople = 10_000
+	MaxMutedWords   = 1000
+	MaxMutedPeople  = 10_000
+	MaxFollowedTags = 200
+	MaxLists        = 100
+	MaxListMembers  = 1000
 )
 
 // User is a user's record, decoded.
@@ -21,6 +24,19 @@ type User struct {
 	Name          string         `json:"name"`
 	AvatarURL     string         `json:"avatarUrl"`
 	Data          jsontext.Value `json:"data"`
+}
+
+// PersonCounts are a user's public totals.
+type PersonCounts struct {
+	Followers, Following, Posts int64
+}
+
+// UserList is the record of a KindList, decoded.
+type UserList struct {
+	Public      bool     `json:"public"`
+	Members     []string `json:"members"`
+	Tags        []string `json:"tags"`
+	Communities []string `json:"communities"`
 }
 
 // Settings are what a viewer chose.
@@ -62,15 +78,11 @@ type Mute struct {
 
 // Holds reports whether the mute applies now, in the scene. With no scenes named it applies in all.
 func (m Mute) Holds(scene Scene, now Time) bool {
-	return (m.Until == nil || now < *m.Until) && (len(m.Scenes) == 0 || slices.Contains(m.Scenes, scene))
+	return !m.Ended(now) && (len(m.Scenes) == 0 || slices.Contains(m.Scenes, scene))
 }
 
-// Marker is where a viewer stopped reading Following.
-type Marker struct {
-	ItemID  string `json:"itemId"`
-	EntryID string `json:"entryId"`
-	At      Time   `json:"at"`
-}
+// Ended reports whether its time is up.
+func (m Mute) Ended(now Time) bool { return m.Until != nil && *m.Until <= now }
 
 // Featured is an operator's slot for a post.
 type Featured struct {

@@ -24,7 +24,7 @@ type target struct {
 
 // openTarget starts a request for the target. The caller closes it.
 func (g *Gateway) openTarget(ctx context.Context, x *exchange, t target) (*scene.Scene, *paging.Request, error) {
-	s, err := g.Scenes.Find(cmp.Or(t.Scene, feed.DefaultScene))
+	s, err := g.findScene(ctx, x, cmp.Or(t.Scene, feed.DefaultScene))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +70,7 @@ func (g *Gateway) rebuild(ctx context.Context, x *exchange) error {
 
 func (g *Gateway) explain(ctx context.Context, x *exchange) error {
 	postID := x.query.Get("postId")
-	s, err := g.Scenes.Find(feed.Scene(x.query.Get("scene")))
+	s, err := g.findScene(ctx, x, feed.Scene(x.query.Get("scene")))
 	if err := cmp.Or(err, ingest.Blame("postId", ingest.CheckID(postID))); err != nil {
 		return err
 	}
@@ -109,6 +109,9 @@ func (g *Gateway) preview(ctx context.Context, x *exchange) error {
 		return err
 	}
 	proposed, err := g.Tuning.Propose(ctx, r.Viewer, body.Patch)
+	if err == nil {
+		proposed, err = proposed.In(r.Feed)
+	}
 	if err != nil {
 		return err
 	}
@@ -121,7 +124,7 @@ func (g *Gateway) preview(ctx context.Context, x *exchange) error {
 		if err := s.Page(ctx, r, page); err != nil {
 			return err
 		}
-		encoded, err := g.appendPage(ctx, nil, r, page, cursors.Sealer{})
+		encoded, err := g.appendPage(ctx, nil, s, r, page, cursors.Sealer{})
 		if err != nil {
 			return err
 		}

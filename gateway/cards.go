@@ -25,6 +25,7 @@ func (g *Gateway) cards(ctx context.Context, x *exchange) error {
 			ids = append(ids, id)
 		}
 	}
+	x.query.Del("id") // Here it is no filter.
 	r, err := g.open(ctx, x, scene.Cards)
 	if err != nil {
 		return err
@@ -48,9 +49,6 @@ func (g *Gateway) cards(ctx context.Context, x *exchange) error {
 	}
 	return x.sendBuilt(shown, func(b []byte) ([]byte, error) {
 		b, err := g.Cards.Append(ctx, append(b, `{"items":`...), shown)
-		if truncated {
-			b = append(b, `,"truncated":true`...)
-		}
-		return append(b, '}'), err
+		return closeUnpaged(b, truncated), err
 	})
 }

@@ -37,7 +37,7 @@ func (g *Gateway) events(ctx context.Context, x *exchange) (err error) {
 var refreshOutcomes = []string{"new", "unchanged", "failed", "superseded"}
 
 // clientReports takes what only an app can measure: how its refreshes ended, and how long its spinner turned.
-func (g *Gateway) clientReports(_ context.Context, x *exchange) error {
+func (g *Gateway) clientReports(ctx context.Context, x *exchange) error {
 	var body struct {
 		Refreshes []struct {
 			Scene     feed.Scene `json:"scene"`
@@ -52,7 +52,7 @@ func (g *Gateway) clientReports(_ context.Context, x *exchange) error {
 		return err
 	}
 	for _, refresh := range body.Refreshes {
-		if _, err := g.Scenes.Find(refresh.Scene); err != nil {
+		if _, err := g.findScene(ctx, x, refresh.Scene); err != nil {
 			return err
 		}
 		switch {

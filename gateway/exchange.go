@@ -34,6 +34,8 @@ type exchange struct {
 	query  url.Values
 	body   []byte
 	status int
+	// declared is set for a feed that operators declared. The request has then passed the fence.
+	declared *declaredFeed
 	// place is set while the request counts among those being served.
 	place *limits
 	// Header values, kept here to spare their allocation.
@@ -58,6 +60,10 @@ func (x *exchange) parseQuery(route *route) (err error) {
 	if err := x.checkNamedViewer(); err != nil {
 		return err
 	}
+	return x.checkParameters(route)
+}
+
+func (x *exchange) checkParameters(route *route) error {
 	for name, values := range x.query {
 		if !slices.Contains(route.parameters, name) {
 			return feed.Invalid(name, "is not a parameter of this route (known: %s)", cmp.Or(strings.Join(route.parameters, ", "), "none"))

@@ -10,7 +10,7 @@ info:
     In a `PUT`, a field left out keeps its value, `null` resets it, and an unknown field is refused. A body may be 4 MiB.
     A client must therefore leave out the fields that it does not mean to change, and not send them as `null`.
     A query parameter that a route does not list is a 400 whose `field` names it; `/healthz` and `/readyz` ignore theirs.
-    Every `GET` also answers `HEAD`, except the pages and status of Following and For You, and the stream.
+    Every `GET` also answers `HEAD`, except those of Following, For You and declared feeds, and the stream.
     Ids may be sent as JSON numbers, and times also with a space, without a zone, as a date, or in Unix seconds or milliseconds.
 security: [{bearer: []}]
 tags: [{name: Reading}, {name: Events}, {name: Facts}, {name: Operating}]
@@ -25,6 +25,11 @@ paths:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/Order"
       responses:
@@ -43,6 +48,9 @@ paths:
         - $ref: "#/components/parameters/Language"
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         default: {$ref: "#/components/responses/Problem"}
@@ -60,6 +68,8 @@ paths:
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
         - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         default: {$ref: "#/components/responses/Problem"}
@@ -77,7 +87,11 @@ paths:
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
         - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
         - $ref: "#/components/parameters/Author"
+        - $ref: "#/components/parameters/PostKind"
+        - $ref: "#/components/parameters/Pinned"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         default: {$ref: "#/components/responses/Problem"}
@@ -90,6 +104,11 @@ paths:
         - $ref: "#/components/parameters/Viewer"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/Order"
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
@@ -105,6 +124,11 @@ paths:
         - $ref: "#/components/parameters/Viewer"
         - $ref: "#/components/parameters/FeedVersion"
         - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
       responses:
         "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -120,6 +144,9 @@ paths:
         - $ref: "#/components/parameters/Language"
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
       responses:
         "200": {$ref: "#/components/responses/Page"}
@@ -136,6 +163,9 @@ paths:
         - $ref: "#/components/parameters/Language"
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
       responses:
         "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -164,6 +194,7 @@ paths:
       summary: Live hints as server-sent events
       description: >-
         FeedVersionChanged carries {scene, feedVersion} and NewPosts carries {newCount}, counted above a Following version.
+        NewNotifications carries {unreadCount}, whenever that has changed since the stream opened.
         A stream that names a feedVersion counts from it for as long as it is open, whatever other devices do.
         A comment comes every 15 seconds. The stream ends when its token expires. A viewer may have 16 open on a gateway.
       parameters: [{$ref: "#/components/parameters/Viewer"}, {$ref: "#/components/parameters/FeedVersion"}]
@@ -175,6 +206,7 @@ paths:
       tags: [Reading]
       operationId: cards
       summary: Those of the posts that the viewer may access, for deep links
+      security: [{bearer: []}, {}]
       parameters:
         - $ref: "#/components/parameters/Viewer"
         - {name: id, in: query, schema: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Id"}}}
@@ -192,6 +224,286 @@ paths:
         - $ref: "#/components/parameters/Limit"
       responses:
         "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/list:
+    get:
+      tags: [Reading]
+      operationId: listFeed
+      summary: A list's members, tags and communities, as Following would show them
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - {name: id, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
+        - $ref: "#/components/parameters/Owner"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/likes:
+    get:
+      tags: [Reading]
+      operationId: likes
+      summary: What the viewer liked, latest first
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/collects:
+    get:
+      tags: [Reading]
+      operationId: collects
+      summary: What the viewer collected, latest first
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/{name}:
+    parameters: [{$ref: "#/components/parameters/FeedName"}]
+    get:
+      tags: [Reading]
+      operationId: declaredFeed
+      summary: A feed that operators declared in the config
+      description: It has the routes, parameters and callers of its scene, but for the filters that it fixes.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/Author"
+        - $ref: "#/components/parameters/PostKind"
+        - $ref: "#/components/parameters/Pinned"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/Order"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/{name}/refresh:
+    parameters: [{$ref: "#/components/parameters/FeedName"}]
+    post:
+      tags: [Reading]
+      operationId: refreshDeclaredFeed
+      summary: A first page with newer posts
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/Order"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/{name}/status:
+    parameters: [{$ref: "#/components/parameters/FeedName"}]
+    get:
+      tags: [Reading]
+      operationId: statusOfDeclaredFeed
+      summary: The active version, and how many items are new
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/FeedVersion"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/feed/{name}/marker:
+    parameters: [{$ref: "#/components/parameters/FeedName"}]
+    get:
+      tags: [Reading]
+      operationId: markerOfDeclaredFeed
+      summary: Where the viewer stopped reading a feed that was declared on Following
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Marker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [Reading]
+      operationId: setMarkerOfDeclaredFeed
+      summary: Set the marker to an item, or clear it with null
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Marker"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/replies:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: replies
+      summary: Direct replies
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Channel"
+        - {name: order, in: query, description: It counts on a first page; the cursor keeps it., schema: {type: string, enum: [oldest, newest, top], default: oldest}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/thread:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: thread
+      summary: The posts above one, the first first, and then itself
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Thread"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/quotes:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: quotes
+      summary: Posts that quote one, newest first
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Channel"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/likers:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: likers
+      summary: Who liked a post, latest first
+      description: By default only for the viewer's own; anything else is 403. The config's `people.showLikers` opens it.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/PeoplePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/reposters:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: reposters
+      summary: Who reposted a post, latest first
+      description: By default only for the viewer's own; anything else is 403. The config's `people.showLikers` opens it.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/PeoplePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/people/{id}:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: person
+      summary: A profile's head
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Person"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/people/{id}/followers:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: followers
+      summary: Who follows a person, latest first
+      description: By default only for the viewer's own; anything else is 403. The config's `people.showFollows` opens it.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/PeoplePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/people/{id}/following:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: followed
+      summary: Whom a person follows, latest first
+      description: By default only for the viewer's own; anything else is 403. The config's `people.showFollows` opens it.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/PeoplePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/notifications:
+    get:
+      tags: [Reading]
+      operationId: notifications
+      summary: What others did to the viewer and their posts in the last 90 days, newest first
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/NotificationsPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/notifications/marker:
+    get:
+      tags: [Reading]
+      operationId: notificationMarker
+      summary: The time up to which notifications are read
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/NotificationMarker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [Reading]
+      operationId: setNotificationMarker
+      summary: Mark all up to a time as read; the marker never moves back
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NotificationMarker"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Problem"}
   /api/events:
     post:
@@ -257,7 +569,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/User"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/User"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/users/{userId}/settings:
     parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -319,7 +631,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Post"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Post"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/users/{userId}/follows/{targetId}:
     parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -355,7 +667,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Follow"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Follow"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/users/{userId}/blocks/{targetId}:
     parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -391,7 +703,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Block"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Block"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/users/{userId}/mutes/{targetId}:
     parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: targetId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -427,7 +739,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Mute"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Mute"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/users/{userId}/muted-words/{word}:
     parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: word, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -463,7 +775,79 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/MutedWord"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/MutedWord"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/followed-tags/{tag}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: tag, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putFollowedTag
+      summary: Create or update a followed tag (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/WriteVersion"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/FollowedTagWrite"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteFollowedTag
+      summary: Delete a followed tag (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/WriteVersion"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getFollowedTag
+      summary: Read a followed tag (also with the user's own token)
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/FollowedTag"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/followed-tags:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listFollowedTags
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/FollowedTag"}}}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/lists/{id}:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    put:
+      tags: [Facts]
+      operationId: putList
+      summary: Create or update a list (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/WriteVersion"}]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ListWrite"}}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [Facts]
+      operationId: deleteList
+      summary: Delete a list (also with the user's own token)
+      parameters: [{$ref: "#/components/parameters/WriteVersion"}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [Facts]
+      operationId: getList
+      summary: Read a list (also with the user's own token)
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/List"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/users/{userId}/lists:
+    parameters: [{name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
+    get:
+      tags: [Facts]
+      operationId: listLists
+      summary: List them in order of id
+      parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/List"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/communities/{id}:
     parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -498,7 +882,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Community"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Community"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/communities/{communityId}/members/{userId}:
     parameters: [{name: communityId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}, {name: userId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -534,7 +918,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Member"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Member"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/admin/featured/{postId}:
     parameters: [{name: postId, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}]
@@ -569,7 +953,7 @@ paths:
       summary: List them in order of id
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Featured"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Featured"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/admin/jobs/run:
     post:
@@ -596,12 +980,18 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Viewer"
         - {name: scene, in: query, required: true, schema: {$ref: "#/components/schemas/Scene"}}
-        - {name: postId, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
+        - {name: postId, in: query, required: true, description: "In a list of people or of notifications, an item's id.", schema: {$ref: "#/components/schemas/Id"}}
         - $ref: "#/components/parameters/Language"
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
         - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
         - $ref: "#/components/parameters/Author"
+        - $ref: "#/components/parameters/PostKind"
+        - $ref: "#/components/parameters/Pinned"
+        - $ref: "#/components/parameters/About"
+        - $ref: "#/components/parameters/Owner"
       responses:
         "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -616,7 +1006,13 @@ paths:
         - $ref: "#/components/parameters/Tag"
         - $ref: "#/components/parameters/Category"
         - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
         - $ref: "#/components/parameters/Author"
+        - $ref: "#/components/parameters/PostKind"
+        - $ref: "#/components/parameters/Pinned"
+        - $ref: "#/components/parameters/About"
+        - $ref: "#/components/parameters/Owner"
       requestBody: {required: true, content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Target"}, {required: [patch], properties: {patch: {type: object, description: A JSON merge patch of the config.}}}]}}}}
       responses:
         "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
@@ -637,7 +1033,7 @@ paths:
       summary: Reported posts, most reported first
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Report"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Report"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/admin/config:
     get:
@@ -671,7 +1067,7 @@ paths:
       summary: Who changed what and when, newest first
       parameters: [{$ref: "#/components/parameters/Cursor"}, {$ref: "#/components/parameters/Limit"}]
       responses:
-        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/List"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/ConfigRevision"}}}}]}}}}
+        "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/ConfigRevision"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/admin/config/rollback:
     post:
@@ -769,9 +1165,17 @@ components:
     Cursor: {name: cursor, in: query, description: From an earlier page with the same viewer and filters., schema: {type: string}}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
     Language: {name: language, in: query, description: "One or more, separated by commas. Replaces the viewer's languages.", schema: {type: string}}
-    Tag: {name: tag, in: query, schema: {type: string}}
-    Category: {name: category, in: query, schema: {type: string}}
-    CommunityFilter: {name: community, in: query, schema: {$ref: "#/components/schemas/Id"}}
+    Tag: {name: tag, in: query, description: "Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
+    Category: {name: category, in: query, description: "Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
+    CommunityFilter: {name: community, in: query, description: "Several mean any of them.", schema: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Id"}}}
+    MediaFilter: {name: media, in: query, description: "A type of media, or any. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
+    Channel: {name: channel, in: query, description: "Without it, a list holds only posts that have no channel. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
+    PostKind: {name: kind, in: query, description: "With author, a tab of their profile. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string, enum: [posts, replies, reposts]}}}
+    Pinned: {name: pinned, in: query, description: "With author, their pinned posts.", schema: {type: boolean, enum: [true]}}
+    About: {name: id, in: query, description: "The post, person or list that the scene is about.", schema: {$ref: "#/components/schemas/Id"}}
+    AboutInPath: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}
+    Owner: {name: owner, in: query, description: Whose list it is. The default is the viewer., schema: {$ref: "#/components/schemas/Id"}}
+    FeedName: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Scene"}}
     Author: {name: author, in: query, schema: {$ref: "#/components/schemas/Id"}}
     From: {name: from, in: query, description: Start at the marker., schema: {type: string, enum: [marker]}}
     Order: {name: order, in: query, description: "With from=marker, rank what came since.", schema: {type: string, enum: [top]}}
@@ -802,23 +1206,37 @@ components:
         it, and a write sets those of its fields whose version is lower; one without a version sets its fields and leaves their
         versions. Deleting an edge, such as a follow, resets the fields with lower versions. Deleting a post or user wins whatever
         its version. After that, a write with a higher version or with none is a 409, and one with a lower version is accepted and ignored.
-    Scene: {type: string, enum: [following, for-you, hot, latest]}
-    Reason: {type: string, enum: [FOLLOWING, INTEREST, SIMILAR, NETWORK, COMMUNITY, TREND, EXPLORATION, LATEST, FEATURED, EXTERNAL, LOCAL, HISTORY]}
+    Scene:
+      type: string
+      description: >-
+        following, for-you, hot, latest, list, history, likes, collects, cards, replies, thread, quotes, person, followers, followed,
+        likers, reposters, notifications, or the name of a declared feed.
+    MutedScene: {type: string, enum: [following, for-you, hot, latest], description: It covers the feeds that are declared on it.}
+    Reason: {type: string, enum: [FOLLOWING, INTEREST, SIMILAR, NETWORK, COMMUNITY, TREND, EXPLORATION, LATEST, FEATURED, EXTERNAL, LOCAL, HISTORY, TAG]}
     Labels: {type: array, maxItems: 100, items: {type: string, maxLength: 256}, description: Matched without regard to case or a leading hash sign.}
     Data: {description: "Any JSON of up to 16 KiB and 32 levels, returned untouched."}
     Media: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/MediaItem"}}
-    MediaItem: {type: object, additionalProperties: false, properties: {type: {type: string}, url: {type: string}, alt: {type: string}}}
+    MediaItem:
+      type: object
+      additionalProperties: false
+      properties:
+        type: {type: string}
+        url: {type: string}
+        alt: {type: string}
+        previewUrl: {type: string}
+        width: {$ref: "#/components/schemas/Count"}
+        height: {$ref: "#/components/schemas/Count"}
+        durationMs: {$ref: "#/components/schemas/Count"}
+    Ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
     Counts:
       type: object
       additionalProperties: false
       properties: {views: {$ref: "#/components/schemas/Count"}, likes: {$ref: "#/components/schemas/Count"}, comments: {$ref: "#/components/schemas/Count"}, collects: {$ref: "#/components/schemas/Count"}, shares: {$ref: "#/components/schemas/Count"}}
     Count: {type: integer, format: int64, minimum: 0}
-    Page:
+    Paging:
       type: object
-      additionalProperties: false
-      required: [items, nextCursor, hasMore, feedVersion, generatedAt, refresh, condition, degraded]
+      required: [nextCursor, hasMore, feedVersion, generatedAt, refresh, condition, degraded]
       properties:
-        items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         nextCursor: {type: string, nullable: true}
         prevCursor: {type: string, nullable: true, description: On pages from the marker. It leads up through what came since.}
         hasMore: {type: boolean, description: The only sign of the end. A short or empty page is none; a page also ends early rather than pass 8 MiB.}
@@ -834,6 +1252,41 @@ components:
             newCount: {type: integer, minimum: 0, maximum: 100}
         condition: {type: string, enum: [OK, COLD_START, FALLBACK, HIGH_FILTER_RATE, NO_FOLLOWS, NO_POSTS, ALL_SEEN]}
         degraded: {type: array, items: {type: string}, description: "What the page had to do without: redis, mongo, postgres (its writes), model, profile, or a recall source."}
+    Page: {allOf: [{$ref: "#/components/schemas/Paging"}, {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Item"}}}}]}
+    PeoplePage: {allOf: [{$ref: "#/components/schemas/Paging"}, {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Person"}}}}]}
+    NotificationsPage: {allOf: [{$ref: "#/components/schemas/Paging"}, {type: object, required: [items, unreadCount], properties: {items: {type: array, items: {$ref: "#/components/schemas/Notification"}}, unreadCount: {type: integer, minimum: 0, maximum: 100}}}]}
+    Unavailable: {type: object, additionalProperties: false, required: [unavailable], properties: {unavailable: {type: boolean, enum: [true]}}}
+    Thread:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Item"}, {$ref: "#/components/schemas/Unavailable"}]}}
+        truncated: {type: boolean, description: Present and true if the answer stopped before 8 MiB.}
+    Name: {type: object, required: [id, name], properties: {id: {$ref: "#/components/schemas/Id"}, name: {type: string}}}
+    Person:
+      type: object
+      additionalProperties: false
+      required: [id, name, private, counts, viewer]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        avatarUrl: {type: string}
+        private: {type: boolean}
+        counts: {type: object, required: [followers, following, posts], properties: {followers: {$ref: "#/components/schemas/Count"}, following: {$ref: "#/components/schemas/Count"}, posts: {$ref: "#/components/schemas/Count"}}}
+        viewer: {type: object, required: [following, followedBy, muted], properties: {following: {type: boolean}, followedBy: {type: boolean}, muted: {type: boolean}}}
+    Notification:
+      type: object
+      additionalProperties: false
+      required: [id, type, at, actors, actorCount, post, unread]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [like, repost, follow, reply, quote, mention], description: The first three make one item for each post and UTC day.}
+        at: {$ref: "#/components/schemas/Time"}
+        actors: {type: array, minItems: 1, maxItems: 3, items: {type: object, required: [id, name], properties: {id: {$ref: "#/components/schemas/Id"}, name: {type: string}, avatarUrl: {type: string}}}}
+        actorCount: {type: integer, minimum: 1, description: Above 100 it may include people who are hidden.}
+        post: {nullable: true, allOf: [{$ref: "#/components/schemas/Card"}], description: "The viewer's post, or the one that answers, quotes or mentions. Null for a follow."}
+        unread: {type: boolean}
+    NotificationMarker: {type: object, required: [at], properties: {at: {type: string, format: date-time, nullable: true}}}
     Cards:
       type: object
       required: [items]
@@ -850,8 +1303,15 @@ components:
         reason: {$ref: "#/components/schemas/Reason"}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         reasonTag: {type: string, description: The tag behind the reason.}
-        repostedBy: {type: array, items: {type: object, required: [id, name], properties: {id: {$ref: "#/components/schemas/Id"}, name: {type: string}}}}
-        viewer: {type: object, required: [liked, collected], properties: {liked: {type: boolean}, collected: {type: boolean}}}
+        repostedBy: {type: array, items: {$ref: "#/components/schemas/Name"}}
+        viewer:
+          type: object
+          required: [liked, collected, following]
+          properties:
+            liked: {type: boolean}
+            collected: {type: boolean}
+            following: {type: boolean, description: Whether the viewer follows the post's author.}
+            repostId: {type: string, description: "The viewer's own repost of it, if any."}
         post: {$ref: "#/components/schemas/Card"}
     Card:
       type: object
@@ -868,7 +1328,7 @@ components:
         category: {type: string}
         language: {type: string}
         region: {type: string}
-        audience: {type: string, enum: [public, followers, self]}
+        audience: {type: string, enum: [public, followers, community, self]}
         communityId: {$ref: "#/components/schemas/Id"}
         replyTo: {$ref: "#/components/schemas/Id"}
         quoteOf: {$ref: "#/components/schemas/Id"}
@@ -878,7 +1338,15 @@ components:
         quote:
           oneOf:
             - {$ref: "#/components/schemas/Card"}
-            - {type: object, additionalProperties: false, required: [unavailable], properties: {unavailable: {type: boolean, enum: [true]}}}
+            - {$ref: "#/components/schemas/Unavailable"}
+        textFormat: {type: string, enum: [plain, html]}
+        contentWarning: {type: string}
+        mentions: {$ref: "#/components/schemas/Ids"}
+        channel: {type: string}
+        expiresAt: {$ref: "#/components/schemas/Time"}
+        pinned: {type: boolean}
+        labels: {$ref: "#/components/schemas/Labels"}
+        replyingTo: {$ref: "#/components/schemas/Name"}
     Refresh: {type: object, additionalProperties: false, properties: {feedVersion: {type: string, description: The version on screen.}}}
     Status:
       type: object
@@ -923,14 +1391,14 @@ components:
     TimeOrNull: {type: string, nullable: true, x-omitempty: true, format: date-time}
     LabelsOrNull: {type: array, nullable: true, x-omitempty: true, maxItems: 100, items: {type: string, maxLength: 256}}
     LanguageOrNull: {type: string, nullable: true, x-omitempty: true, description: "A language tag, such as en or pt-BR. und, zxx and mul count as none."}
-    ScenesOrNull: {type: array, nullable: true, x-omitempty: true, items: {$ref: "#/components/schemas/Scene"}}
+    ScenesOrNull: {type: array, nullable: true, x-omitempty: true, items: {$ref: "#/components/schemas/MutedScene"}}
     MediaOrNull: {type: array, nullable: true, x-omitempty: true, maxItems: 100, items: {$ref: "#/components/schemas/MediaItem"}}
     DataOrNull: {nullable: true, x-omitempty: true, description: "Any JSON of up to 16 KiB and 32 levels, returned untouched."}
     AudienceOrNull:
       type: string
       nullable: true
       x-omitempty: true
-      enum: [public, followers, self, null]
+      enum: [public, followers, community, self, null]
       description: Public unless set, but a reply that names none is no wider than the posts above it.
     CountsOrNull:
       type: object
@@ -950,6 +1418,7 @@ components:
         suspended: {type: boolean, nullable: true, x-omitempty: true}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         data: {$ref: "#/components/schemas/DataOrNull"}
+        hiddenLabels: {$ref: "#/components/schemas/LabelsOrNull"}
     SettingsWrite:
       type: object
       additionalProperties: false
@@ -988,6 +1457,14 @@ components:
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         baseCounts: {$ref: "#/components/schemas/CountsOrNull"}
         data: {$ref: "#/components/schemas/DataOrNull"}
+        textFormat: {type: string, nullable: true, x-omitempty: true, enum: [plain, html, null], description: "With html, markup is ignored for tags, mutes and ranking."}
+        contentWarning: {type: string, nullable: true, x-omitempty: true, maxLength: 8192}
+        mentions: {type: array, nullable: true, x-omitempty: true, maxItems: 50, items: {$ref: "#/components/schemas/Id"}}
+        channel: {type: string, nullable: true, x-omitempty: true, description: It then shows only in lists that ask for this channel.}
+        expiresAt: {$ref: "#/components/schemas/TimeOrNull"}
+        pinned: {type: boolean, nullable: true, x-omitempty: true}
+        labels: {$ref: "#/components/schemas/LabelsOrNull"}
+        embedding: {type: array, nullable: true, x-omitempty: true, maxItems: 2048, items: {type: number}}
     FollowWrite:
       type: object
       additionalProperties: false
@@ -998,6 +1475,7 @@ components:
         reposts: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         replies: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         maxPerDay: {type: integer, nullable: true, x-omitempty: true, minimum: 1}
+        at: {$ref: "#/components/schemas/TimeOrNull"}
     BlockWrite:
       type: object
       additionalProperties: false
@@ -1032,6 +1510,8 @@ components:
         version: {$ref: "#/components/schemas/Version"}
         name: {type: string, nullable: true, x-omitempty: true, maxLength: 1024}
         private: {type: boolean, nullable: true, x-omitempty: true}
+        sensitive: {type: boolean, nullable: true, x-omitempty: true}
+        labels: {$ref: "#/components/schemas/LabelsOrNull"}
     MemberWrite:
       type: object
       additionalProperties: false
@@ -1039,6 +1519,28 @@ components:
         communityId: {$ref: "#/components/schemas/Id"}
         userId: {$ref: "#/components/schemas/Id"}
         version: {$ref: "#/components/schemas/Version"}
+        inFollowing: {type: boolean, nullable: true, x-omitempty: true, description: The community's posts join this member's Following.}
+    FollowedTagWrite:
+      type: object
+      additionalProperties: false
+      description: A user may follow 200 tags. The tag is stored without regard to case.
+      properties:
+        userId: {$ref: "#/components/schemas/Id"}
+        tag: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+    ListWrite:
+      type: object
+      additionalProperties: false
+      description: A user may have 100 lists.
+      properties:
+        userId: {$ref: "#/components/schemas/Id"}
+        id: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        name: {type: string, nullable: true, x-omitempty: true, maxLength: 1024}
+        public: {type: boolean, nullable: true, x-omitempty: true}
+        members: {type: array, nullable: true, x-omitempty: true, maxItems: 1000, items: {$ref: "#/components/schemas/Id"}}
+        tags: {$ref: "#/components/schemas/LabelsOrNull"}
+        communities: {type: array, nullable: true, x-omitempty: true, maxItems: 100, items: {$ref: "#/components/schemas/Id"}}
     FeaturedWrite:
       type: object
       additionalProperties: false
@@ -1062,6 +1564,8 @@ components:
         - $ref: "#/components/schemas/MutedWordOperation"
         - $ref: "#/components/schemas/CommunityOperation"
         - $ref: "#/components/schemas/MemberOperation"
+        - $ref: "#/components/schemas/FollowedTagOperation"
+        - $ref: "#/components/schemas/ListOperation"
       discriminator:
         propertyName: type
         mapping:
@@ -1074,6 +1578,8 @@ components:
           mutedWord: "#/components/schemas/MutedWordOperation"
           community: "#/components/schemas/CommunityOperation"
           member: "#/components/schemas/MemberOperation"
+          followedTag: "#/components/schemas/FollowedTagOperation"
+          list: "#/components/schemas/ListOperation"
     UserOperation:
       type: object
       additionalProperties: false
@@ -1089,6 +1595,7 @@ components:
         suspended: {type: boolean, nullable: true, x-omitempty: true}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         data: {$ref: "#/components/schemas/DataOrNull"}
+        hiddenLabels: {$ref: "#/components/schemas/LabelsOrNull"}
     SettingsOperation:
       type: object
       additionalProperties: false
@@ -1129,6 +1636,14 @@ components:
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         baseCounts: {$ref: "#/components/schemas/CountsOrNull"}
         data: {$ref: "#/components/schemas/DataOrNull"}
+        textFormat: {type: string, nullable: true, x-omitempty: true, enum: [plain, html, null], description: "With html, markup is ignored for tags, mutes and ranking."}
+        contentWarning: {type: string, nullable: true, x-omitempty: true, maxLength: 8192}
+        mentions: {type: array, nullable: true, x-omitempty: true, maxItems: 50, items: {$ref: "#/components/schemas/Id"}}
+        channel: {type: string, nullable: true, x-omitempty: true, description: It then shows only in lists that ask for this channel.}
+        expiresAt: {$ref: "#/components/schemas/TimeOrNull"}
+        pinned: {type: boolean, nullable: true, x-omitempty: true}
+        labels: {$ref: "#/components/schemas/LabelsOrNull"}
+        embedding: {type: array, nullable: true, x-omitempty: true, maxItems: 2048, items: {type: number}}
     FollowOperation:
       type: object
       additionalProperties: false
@@ -1142,6 +1657,7 @@ components:
         reposts: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         replies: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         maxPerDay: {type: integer, nullable: true, x-omitempty: true, minimum: 1}
+        at: {$ref: "#/components/schemas/TimeOrNull"}
     BlockOperation:
       type: object
       additionalProperties: false
@@ -1187,6 +1703,8 @@ components:
         delete: {type: boolean}
         name: {type: string, nullable: true, x-omitempty: true, maxLength: 1024}
         private: {type: boolean, nullable: true, x-omitempty: true}
+        sensitive: {type: boolean, nullable: true, x-omitempty: true}
+        labels: {$ref: "#/components/schemas/LabelsOrNull"}
     MemberOperation:
       type: object
       additionalProperties: false
@@ -1197,6 +1715,32 @@ components:
         userId: {$ref: "#/components/schemas/Id"}
         version: {$ref: "#/components/schemas/Version"}
         delete: {type: boolean}
+        inFollowing: {type: boolean, nullable: true, x-omitempty: true, description: The community's posts join this member's Following.}
+    FollowedTagOperation:
+      type: object
+      additionalProperties: false
+      required: [type, userId, tag]
+      properties:
+        type: {type: string, enum: [followedTag]}
+        userId: {$ref: "#/components/schemas/Id"}
+        tag: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        delete: {type: boolean}
+    ListOperation:
+      type: object
+      additionalProperties: false
+      required: [type, userId, id]
+      properties:
+        type: {type: string, enum: [list]}
+        userId: {$ref: "#/components/schemas/Id"}
+        id: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        delete: {type: boolean}
+        name: {type: string, nullable: true, x-omitempty: true, maxLength: 1024}
+        public: {type: boolean, nullable: true, x-omitempty: true}
+        members: {type: array, nullable: true, x-omitempty: true, maxItems: 1000, items: {$ref: "#/components/schemas/Id"}}
+        tags: {$ref: "#/components/schemas/LabelsOrNull"}
+        communities: {type: array, nullable: true, x-omitempty: true, maxItems: 100, items: {$ref: "#/components/schemas/Id"}}
     Outcomes:
       type: object
       required: [accepted, rejected]
@@ -1208,7 +1752,7 @@ components:
             type: object
             required: [index, code, detail]
             properties: {index: {type: integer}, code: {type: string}, detail: {type: string}, field: {type: string}}
-    List: {type: object, required: [items, nextCursor], properties: {nextCursor: {type: string, nullable: true}}}
+    Listing: {type: object, required: [items, nextCursor], properties: {nextCursor: {type: string, nullable: true}}}
     # What is read back.
     User:
       type: object
@@ -1222,6 +1766,7 @@ components:
         suspended: {type: boolean}
         recommendable: {type: boolean}
         data: {$ref: "#/components/schemas/Data"}
+        hiddenLabels: {$ref: "#/components/schemas/Labels"}
     Settings:
       type: object
       additionalProperties: false
@@ -1240,7 +1785,7 @@ components:
         language: {type: string}
         region: {type: string}
         media: {$ref: "#/components/schemas/Media"}
-        audience: {type: string, enum: [public, followers, self]}
+        audience: {type: string, enum: [public, followers, community, self]}
         communityId: {$ref: "#/components/schemas/Id"}
         replyTo: {$ref: "#/components/schemas/Id"}
         repostOf: {$ref: "#/components/schemas/Id"}
@@ -1250,6 +1795,14 @@ components:
         recommendable: {type: boolean}
         baseCounts: {$ref: "#/components/schemas/Counts"}
         data: {$ref: "#/components/schemas/Data"}
+        textFormat: {type: string, enum: [plain, html]}
+        contentWarning: {type: string}
+        mentions: {$ref: "#/components/schemas/Ids"}
+        channel: {type: string}
+        expiresAt: {$ref: "#/components/schemas/Time"}
+        pinned: {type: boolean}
+        labels: {$ref: "#/components/schemas/Labels"}
+        embedding: {type: array, items: {type: number}}
     Follow:
       type: object
       additionalProperties: false
@@ -1260,17 +1813,37 @@ components:
         reposts: {type: boolean}
         replies: {type: boolean}
         maxPerDay: {type: integer, minimum: 1}
+        at: {$ref: "#/components/schemas/Time"}
     Block: {type: object, additionalProperties: false, properties: {userId: {$ref: "#/components/schemas/Id"}, targetId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}}}
     Mute:
       type: object
       additionalProperties: false
-      properties: {userId: {$ref: "#/components/schemas/Id"}, targetId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/Scene"}}}
+      properties: {userId: {$ref: "#/components/schemas/Id"}, targetId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/MutedScene"}}}
     MutedWord:
       type: object
       additionalProperties: false
-      properties: {userId: {$ref: "#/components/schemas/Id"}, word: {type: string}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/Scene"}}}
-    Community: {type: object, additionalProperties: false, properties: {id: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, name: {type: string}, private: {type: boolean}}}
-    Member: {type: object, additionalProperties: false, properties: {communityId: {$ref: "#/components/schemas/Id"}, userId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}}}
+      properties: {userId: {$ref: "#/components/schemas/Id"}, word: {type: string}, version: {$ref: "#/components/schemas/Version"}, until: {$ref: "#/components/schemas/Time"}, scenes: {type: array, items: {$ref: "#/components/schemas/MutedScene"}}}
+    Community: {type: object, additionalProperties: false, properties: {id: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, name: {type: string}, private: {type: boolean}, sensitive: {type: boolean}, labels: {$ref: "#/components/schemas/Labels"}}}
+    Member: {type: object, additionalProperties: false, properties: {communityId: {$ref: "#/components/schemas/Id"}, userId: {$ref: "#/components/schemas/Id"}, version: {$ref: "#/components/schemas/Version"}, inFollowing: {type: boolean}}}
+    FollowedTag:
+      type: object
+      additionalProperties: false
+      properties:
+        userId: {$ref: "#/components/schemas/Id"}
+        tag: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+    List:
+      type: object
+      additionalProperties: false
+      properties:
+        userId: {$ref: "#/components/schemas/Id"}
+        id: {$ref: "#/components/schemas/Id"}
+        version: {$ref: "#/components/schemas/Version"}
+        name: {type: string}
+        public: {type: boolean}
+        members: {$ref: "#/components/schemas/Ids"}
+        tags: {$ref: "#/components/schemas/Labels"}
+        communities: {$ref: "#/components/schemas/Ids"}
     Featured:
       type: object
       additionalProperties: false
@@ -1291,7 +1864,7 @@ components:
           type: string
           description: >-
             The first visibility rule that leaves it out. The access rules come first: MISSING, DELETED, HIDDEN, SUSPENDED, BLOCKED,
-            AUDIENCE, UNKNOWN_AUTHOR, COMMUNITY and THREAD. The viewer's preferences and the scene's own rules follow, such as
+            AUDIENCE, UNKNOWN_AUTHOR, COMMUNITY, THREAD, EXPIRED and RESTRICTED. The viewer's preferences and the scene's own rules follow, such as
             MUTED_WORD or NOT_A_CANDIDATE.
         shownAs: {type: string, description: "For a repost, the post whose card stands for it."}
         position: {type: integer, minimum: 1, description: "In a scroll started now, if among the first 1,000."}

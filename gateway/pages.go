@@ -56,7 +56,7 @@ func (g *Gateway) page(s *scene.Scene, refresh bool) handler {
 		if err != nil {
 			return err
 		}
-		sealer := keys.ForScene(s.Name, r.Viewer, r.Filter)
+		sealer := keys.ForScene(r.Name(), r.Viewer, &r.Filter)
 		r.Refresh = refresh
 		if err := g.readPageQuery(ctx, x, r, sealer); err != nil {
 			return err
@@ -74,7 +74,7 @@ func (g *Gateway) page(s *scene.Scene, refresh bool) handler {
 		return x.sendBuilt(page.Items, func(b []byte) ([]byte, error) {
 			traced, end := telemetry.Span(ctx, "cards")
 			defer end()
-			b, err := g.appendPage(traced, b, r, page, sealer)
+			b, err := g.appendPage(traced, b, s, r, page, sealer)
 			if err == nil {
 				g.measure(x, s, r, page, start, filled)
 			}
@@ -103,7 +103,7 @@ func (g *Gateway) readPageQuery(ctx context.Context, x *exchange, r *paging.Requ
 		}
 		in := wire.NewReader(state)
 		if variant := in.Text(); variant != r.Tuned.Variant {
-			r.Tuned, err = g.Tuning.Named(ctx, variant)
+			r.Tuned, err = g.Tuning.Named(ctx, variant, r.Feed)
 		}
 		r.Cursor = in.Rest()
 		return err
@@ -113,10 +113,17 @@ func (g *Gateway) readPageQuery(ctx context.Context, x *exchange, r *paging.Requ
 }
 
 // appendPage writes a page. With the zero sealer it leaves out the cursors.
-func (g *Gateway) appendPage(ctx context.Context, b []byte, r *paging.Request, page *paging.Page, sealer cursors.Sealer) ([]byte, error) {
-	b, err := g.Cards.Append(ctx, append(b, `{"items":`...), page.Items)
+func (g *Gateway) appendPage(ctx context.Context, b []byte, s *scene.Scene, r *paging.Request, page *paging.Page, sealer cursors.Sealer) (_ []byte, err error) {
+	if s.Encode != nil {
+		b, err = s.Encode(ctx, append(b, '{'), r, page)
+	} else {
+		b, err = g.Cards.Append(ctx, append(b, `{"items":`...), page.Items)
+	}
 	if err != nil {
 		return nil, err
+	}
+	if s.Unpaged {
+		return closeUnpaged(b, page.Truncated), nil
 	}
 	variant := r.Tuned.Variant
 	withVariant := func(state []byte) []byte {
@@ -148,16 +155,26 @@ func (g *Gateway) appendPage(ctx context.Context, b []byte, r *paging.Request, p
 	return append(b, "]}"...), nil
 }
 
+func closeUnpaged(b []byte, truncated bool) []byte {
+	if truncated {
+		b = append(b, `,"truncated":true`...)
+	}
+	return append(b, '}')
+}
+
 func (g *Gateway) measure(x *exchange, s *scene.Scene, r *paging.Request, page *paging.Page, start, filled time.Duration) {
 	now := time.Since(x.start)
 	g.Metrics.Stage(telemetry.StageVersion, filled-start-page.ScanTime)
 	g.Metrics.Stage(telemetry.StageScan, page.ScanTime)
 	g.Metrics.Stage(telemetry.StageCards, now-filled)
 	for _, filtered := range page.Filtered {
-		g.Metrics.Filtered(r.Scene, string(filtered.Verdict), filtered.Count)
+		g.Metrics.Filtered(r.Name(), string(filtered.Verdict), filtered.Count)
 	}
 	authors, topics := make([]uint64, 0, 32), make([]uint64, 0, 32)
 	for _, item := range page.Items {
+		if item.Entry == nil {
+			continue
+		}
 		post := item.Entry.Shown().Post
 		if !slices.Contains(authors, post.AuthorHash) {
 			authors = append(authors, post.AuthorHash)
@@ -167,7 +184,7 @@ func (g *Gateway) measure(x *exchange, s *scene.Scene, r *paging.Request, page *
 		}
 	}
 	stats := telemetry.PageStats{
-		Scene: r.Scene, Condition: page.Condition, First: r.Cursor == nil, Degraded: len(page.Degraded) > 0, Duration: now,
+		Scene: r.Name(), Condition: page.Condition, First: r.Cursor == nil, Degraded: len(page.Degraded) > 0, Duration: now,
 		Scanned: page.Scanned, Returned: len(page.Items), Authors: len(authors), Topics: len(topics), VersionAge: -1, CandidatesLeft: page.Left,
 	}
 	if stats.First && s.Stored {

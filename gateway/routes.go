@@ -14,7 +14,7 @@ import (
 
 	"twinfeed/feed"
 	"twinfeed/gateway/auth"
-	"twinfeed/services/serving/scene"
+	"twinfeed/services/serving/filters"
 	"twinfeed/web"
 )
 
@@ -22,6 +22,8 @@ import (
 //
 //go:embed openapi.yaml
 var OpenAPI []byte
+
+var errNoSuchPath = fmt.Errorf("%w: no such path", feed.ErrNotFound)
 
 // handler answers through the exchange, or returns the error to answer with.
 type handler func(ctx context.Context, x *exchange) error
@@ -39,6 +41,8 @@ type route struct {
 	noHead bool
 	// timeout replaces requestTimeout for an operator's long work.
 	timeout time.Duration
+	// only, if set, narrows the requests that its path matches.
+	only mux.MatcherFunc
 }
 
 func at(method, path string, role auth.Role, handle handler) route {
@@ -78,7 +82,7 @@ const (
 )
 
 func (g *Gateway) routes() []route {
-	allFilters := scene.Names(scene.Filters)
+	allFilters := filters.Names(filters.All)
 	var ofScenes []route
 	for _, s := range g.Scenes {
 		ofScenes = append(ofScenes, g.sceneRoutes(s)...)
@@ -88,9 +92,9 @@ func (g *Gateway) routes() []route {
 	for _, kind := range slices.Backward(feed.Kinds) {
 		ofFacts = append(ofFacts, g.factRoutes(kind)...)
 	}
-	return slices.Concat(ofScenes, []route{
+	return slices.Concat(g.declaredRoutes(), ofScenes, []route{
 		at(get, "/api/feed/stream", auth.Viewer, g.stream).taking("viewer", "feedVersion").withoutHead(),
-		at(get, "/api/cards", auth.Viewer, g.cards).taking("viewer", "id"),
+		at(get, "/api/cards", auth.Guest, g.cards).taking("viewer", "id"),
 		at(post, "/api/events", auth.Guest, g.events).taking("viewer"),
 		at(post, "/api/client-reports", auth.Guest, g.clientReports),
 		at(post, "/api/batch", auth.Backend, g.batch),
@@ -123,17 +127,29 @@ func (g *Gateway) router() http.Handler {
 	}
 	// mux tries each route's regular expression in turn, which would cost a tenth of a cached page.
 	fixed := map[[2]string]http.Handler{}
-	for _, r := range g.routes() {
-		router.Handle(r.path, serving(r)).Methods(r.methods()...)
-		if !strings.Contains(r.path, "{") {
-			fixed[[2]string{r.method, r.path}] = serving(r)
+	register := func(r route) {
+		registered := router.Handle(r.path, serving(r))
+		if r.only != nil {
+			registered.MatcherFunc(r.only)
 		}
+		registered.Methods(r.methods()...)
+	}
+	hasVariables := func(r route) bool { return strings.Contains(r.path, "{") }
+	routes := g.routes()
+	for _, r := range routes {
+		if hasVariables(r) {
+			register(r)
+		}
+	}
+	for _, r := range slices.DeleteFunc(routes, hasVariables) {
+		register(r)
+		fixed[[2]string{r.method, r.path}] = serving(r)
 	}
 	console := web.Console()
 	router.Handle("/console", console)
 	router.PathPrefix("/console/").Handler(console)
 	router.MethodNotAllowedHandler = serving(failing(errMethod))
-	notFound := serving(failing(fmt.Errorf("%w: no such path", feed.ErrNotFound)))
+	notFound := serving(failing(errNoSuchPath))
 	router.NotFoundHandler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if g.Site == nil || strings.HasPrefix(r.URL.Path, "/api/") {
 			notFound.ServeHTTP(w, r)

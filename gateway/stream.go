@@ -66,6 +66,11 @@ func (s eventStream) VersionChanged(scene feed.Scene, feedVersion string) {
 func (s eventStream) NewPosts(newCount int) {
 	s.write("event: NewPosts\ndata: {\"newCount\":%d}\n\n", newCount)
 }
+
+func (s eventStream) NewNotifications(unreadCount int) {
+	s.write("event: NewNotifications\ndata: {\"unreadCount\":%d}\n\n", unreadCount)
+}
+
 func (s eventStream) Heartbeat() { s.write(": heartbeat\n\n") }
 func (s eventStream) Close()     { _ = s.conn.Close() }
 

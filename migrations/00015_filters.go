@@ -32,9 +32,8 @@ func indexFilters(ctx context.Context, tx *sql.Tx) error {
 
 // filterRows is what a stretch of posts needs: rows of post_topics, and changes to posts.
 type filterRows struct {
-	last                           string
-	topics, topicPosts             []string
-	times                          []int64
+	last string
+	topicRows
 	changed, communities, outlines []string
 }
 
@@ -58,11 +57,7 @@ func readFilters(ctx context.Context, tx *sql.Tx, after string) (part filterRows
 }
 
 func (r *filterRows) add(post *feed.Post, outline []byte) {
-	for _, topic := range post.LanguageTopics() {
-		r.topics = append(r.topics, topic)
-		r.times = append(r.times, int64(post.PublishedAt))
-		r.topicPosts = append(r.topicPosts, post.ID)
-	}
+	r.file(post, post.LanguageTopics())
 	if post.CommunityID != "" || outline != nil {
 		r.changed = append(r.changed, post.ID)
 		r.communities = append(r.communities, post.CommunityID)
@@ -71,12 +66,10 @@ func (r *filterRows) add(post *feed.Post, outline []byte) {
 }
 
 func (r *filterRows) store(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO post_topics (topic, published_ms, post_id)
-		SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::text[]) ON CONFLICT DO NOTHING`, r.topics, r.times, r.topicPosts)
-	if err != nil {
+	if err := r.insert(ctx, tx); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE posts SET community_id = nullif(c.community, ''), outline = nullif(c.outline, '')::json
+	_, err := tx.ExecContext(ctx, `UPDATE posts SET community_id = nullif(c.community, ''), outline = nullif(c.outline, '')::json
 		FROM unnest($1::text[], $2::text[], $3::text[]) c(post, community, outline) WHERE id = c.post AND id = ANY ($1)`,
 		r.changed, r.communities, r.outlines)
 	return err

@@ -17,5 +17,6 @@ func Programs() []*goose.Migration {
 	return []*goose.Migration{
 		goose.NewGoMigration(10, &goose.GoFunc{RunTx: reindexLabels}, nil),
 		goose.NewGoMigration(15, &goose.GoFunc{RunTx: indexFilters}, nil),
+		goose.NewGoMigration(19, &goose.GoFunc{RunTx: indexMedia}, nil),
 	}
 }

@@ -44,6 +44,9 @@ func (d *Derived[V]) Set(viewer string, from *Relations, value V) {
 	d.entries.Set(strings.Clone(viewer), derivedEntry[V]{from.load, value})
 }
 
+// Clear drops every value.
+func (d *Derived[V]) Clear() { d.clear() }
+
 func (d *Derived[V]) clear() { d.entries.Clear() }
 
 func (d *Derived[V]) measure() (used, share int64) {

@@ -30,8 +30,9 @@ func (m *Memo[T]) Get(derive func() T) T {
 	return m.value
 }
 
-// Card is the JSON of a post that no viewer, author or count changes: the start of its card, and its id alone.
-type Card struct{ Start, ID string }
+// Card is the JSON of a post that no viewer, author or count changes: the start of its card, its id alone, and the members that
+// its community may add to.
+type Card struct{ Start, ID, Marks string }
 
 // Post is a cached post. One that has not arrived is nil.
 type Post struct {
@@ -49,7 +50,9 @@ type Post struct {
 	CountsLink Link[feed.Counts]
 	feed.Post
 	LanguageLabel string
-	tokens        Memo[words.Tokens]
+	// Retagged is when an edit last changed what filters see of it.
+	Retagged feed.Stamp
+	tokens   Memo[words.Tokens]
 }
 
 // bytes allows for the card and the tokens.
@@ -57,14 +60,19 @@ func (p *Post) bytes() int {
 	if p == nil {
 		return 0
 	}
-	content := len(p.ID) + len(p.AuthorID) + len(p.Text) + len(p.Data)
-	for _, tag := range p.Tags {
-		content += 16 + len(tag)
+	content := len(p.ID) + len(p.AuthorID) + len(p.Text) + len(p.ContentWarning) + len(p.Data)
+	if p.TextFormat == feed.HTML {
+		content += len(p.Text) / 2
+	}
+	for _, texts := range [...][]string{p.Tags, p.Mentions, p.ContentLabels} {
+		for _, text := range texts {
+			content += 16 + len(text)
+		}
 	}
 	for _, media := range p.Media {
-		content += 32 + len(media.Type) + len(media.URL) + len(media.Alt)
+		content += 64 + len(media.Type) + len(media.URL) + len(media.Alt) + len(media.PreviewURL)
 	}
-	return 660 + 3*content
+	return 900 + 3*content
 }
 
 func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
@@ -94,7 +102,7 @@ func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
 func newPost(s *facts.StoredPost) *Post {
 	p := &Post{
 		Post: *s.Post, idHash: Hash(s.Post.ID), AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
-		Arrived: s.Arrived, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
+		Arrived: s.Arrived, Retagged: s.Retagged, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
 	}
 	if p.CategoryLabel != "" {
 		p.TopicHash = Hash(p.CategoryLabel)
@@ -109,7 +117,8 @@ type User struct {
 	Written, Deleted bool
 	Card             Memo[string]
 	feed.User
-	ID string
+	ID   string
+	Hash uint64
 }
 
 func (u *User) bytes() int { return 160 + 2*(len(u.ID)+len(u.Name)+len(u.AvatarURL)+len(u.Data)) }
@@ -132,7 +141,7 @@ func (c *Cache) loadUsers(ctx context.Context, ids []string) ([]*User, error) {
 }
 
 func newUser(id string, record *feed.Record) (*User, error) {
-	user := &User{ID: id, User: feed.User{Recommendable: true}}
+	user := &User{ID: id, Hash: Hash(id), User: feed.User{Recommendable: true}}
 	if record == nil || record.Fields == nil {
 		return user, nil
 	}
@@ -140,19 +149,29 @@ func newUser(id string, record *feed.Record) (*User, error) {
 	return user, json.Unmarshal(record.Fields, &user.User)
 }
 
-// Community is a cached community. The zero value is closed, as one that is unknown or deleted must be.
-type Community struct{ Open bool }
+// Community is a cached community. One that is unknown or deleted is nil.
+type Community struct {
+	Private   bool `json:"private"`
+	Sensitive bool `json:"sensitive"`
+	// Labels are folded.
+	Labels []string `json:"labels"`
+}
 
-func (c *Cache) loadCommunities(ctx context.Context, ids []string) ([]Community, error) {
+func (c *Community) bytes() int {
+	if c == nil {
+		return 0
+	}
+	return 32 + 48*len(c.Labels)
+}
+
+func (c *Cache) loadCommunities(ctx context.Context, ids []string) ([]*Community, error) {
 	records, err := c.records(ctx, feed.KindCommunity, ids)
-	communities := make([]Community, len(ids))
+	communities := make([]*Community, len(ids))
 	for i, record := range records {
 		if record != nil && !record.Deleted {
-			var fields struct {
-				Private bool `json:"private"`
-			}
-			err = cmp.Or(err, json.Unmarshal(record.Fields, &fields))
-			communities[i].Open = !fields.Private
+			communities[i] = &Community{}
+			err = cmp.Or(err, json.Unmarshal(record.Fields, communities[i]))
+			communities[i].Labels = feed.Labels(communities[i].Labels)
 		}
 	}
 	return communities, err

@@ -82,30 +82,34 @@ func (c *Cache) apply(key string) {
 	topic, id := changelog.Area(key[0]), key[1:]
 	switch topic {
 	case changelog.User:
-		c.Users.evict(id)
+		c.Users.Evict(id)
 	case changelog.Post:
-		c.Reposts.evict(id)
-		c.Posts.evict(id)
+		c.Reposts.Evict(id)
+		c.Posts.Evict(id)
 	case changelog.Community:
-		c.Communities.evict(id)
+		c.Communities.Evict(id)
 	case changelog.Relations:
-		c.Relations.evict(id)
+		c.Relations.Evict(id)
 	case changelog.Timeline, changelog.Removal:
-		c.Timelines.evict(id)
+		c.Timelines.Evict(id)
 		c.Recent.evict(Hash(id))
-		c.Authors.record(Hash(id), topic == changelog.Removal)
+		c.TimelineChanges.record(Hash(id), topic == changelog.Removal)
 	case changelog.Latest:
-		c.Latest.evict(id)
+		c.Latest.Evict(id)
+		c.TopicTops.Evict(id)
+		c.TopicChanges.record(Hash(id), true)
 	case changelog.Reactions:
-		c.Stances.evict(id)
+		c.Stances.Evict(id)
 	case changelog.Activity:
-		c.Activity.evict(id)
+		c.Activity.Evict(id)
 	case changelog.Counts:
 		c.fence.staleCounts[id] = struct{}{}
 	case changelog.Pointer:
-		c.pointers.evict(id)
+		c.pointers.Evict(id)
 	case changelog.Value:
 		c.applyValue(key)
+	case changelog.Top, changelog.Follow, changelog.List, changelog.Person, changelog.Inbox:
+		// The scenes have their own tables for these.
 	}
 	for _, do := range c.onTopic[topic] {
 		do(id)
@@ -114,7 +118,7 @@ func (c *Cache) apply(key string) {
 
 func (c *Cache) applyValue(key string) {
 	if key == changelog.SettledKey {
-		c.evictCounts()
+		c.settle()
 	}
 	for _, do := range c.onKey[key] {
 		do()
@@ -125,12 +129,19 @@ func (c *Cache) applyValue(key string) {
 func (c *Cache) SettleCounts() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.settle()
+}
+
+func (c *Cache) settle() {
 	c.evictCounts()
+	for _, do := range c.onSettle {
+		do()
+	}
 }
 
 func (c *Cache) evictCounts() {
 	for id := range c.fence.staleCounts {
-		c.Counts.evict(id)
+		c.Counts.Evict(id)
 	}
 	clear(c.fence.staleCounts)
 }
@@ -147,5 +158,6 @@ func (c *Cache) clear() {
 	for _, table := range c.tables {
 		table.clear()
 	}
-	c.Authors.recordAll()
+	c.TimelineChanges.recordAll()
+	c.TopicChanges.recordAll()
 }

@@ -66,7 +66,7 @@ func (h *followHistory) noteBeginnings(live []*facts.Relation) {
 // Ever reports whether the author is followed, or was lately.
 func (f *Follows) Ever(author uint64) bool {
 	_, ended := f.history.ended[author]
-	return ended || f.Authors.Has(author)
+	return ended || f.Hashes.Has(author)
 }
 
 // AtStart returns the follows as they were when the scroll started, without their options. It is f itself if they are the same.
@@ -79,7 +79,7 @@ func (f *Follows) AtStart(scroll *feed.Span) *Follows {
 	var then []*facts.Relation
 	changed := false
 	beginnings := wire.NewReader(h.beginnings)
-	for i, author := range f.Authors {
+	for i, author := range f.Hashes {
 		since := feed.Commit{Stamp: h.last.Stamp - feed.Stamp(beginnings.Int()), XID: h.last.XID - uint32(beginnings.Int())}
 		ended, wasUndone := h.ended[author]
 		if scroll.Holds(since) && (!wasUndone || !scroll.Holds(ended.until)) {
@@ -96,9 +96,6 @@ func (f *Follows) AtStart(scroll *feed.Span) *Follows {
 	if !changed {
 		return f
 	}
-	atStart, _ := newFollows(then) // Only options can be damaged.
+	atStart, _ := NewFollows(then) // Only options can be damaged.
 	return &atStart
 }
-
-// ChangedSince reports whether the follows differ from those that the scroll started with.
-func (f *Follows) ChangedSince(scroll *feed.Span) bool { return f.AtStart(scroll) != f }

@@ -12,10 +12,10 @@ import (
 	"twinfeed/internal/hashset"
 )
 
-// Follows holds the authors of a viewer's Following feed: those followed, and the viewer.
+// Follows holds the authors of a feed that is merged from timelines, or its topics.
 type Follows struct {
-	// Authors has their hashes. An index into it also serves Name.
-	Authors hashset.Set
+	// Hashes has their Hash. An index into it also serves Name.
+	Hashes hashset.Set
 	// Sum changes with the set of authors, and is the same in every process.
 	Sum uint64
 
@@ -25,8 +25,11 @@ type Follows struct {
 	history followHistory
 }
 
-// newFollows takes rows that begin and end follows, in which no target occurs twice.
-func newFollows(rows []*facts.Relation) (f Follows, err error) {
+// NoFollows is empty.
+var NoFollows = &Follows{}
+
+// NewFollows takes rows that begin and end follows, in which no target occurs twice.
+func NewFollows(rows []*facts.Relation) (f Follows, err error) {
 	live, hashes, length := make([]*facts.Relation, 0, len(rows)), make([]uint64, 0, len(rows)), 0
 	for _, row := range rows {
 		hash := Hash(row.Target)
@@ -37,10 +40,10 @@ func newFollows(rows []*facts.Relation) (f Follows, err error) {
 		}
 	}
 	// Sorting the hashes alone, and then finding each row's place, is several times quicker than sorting the rows.
-	f.Authors = hashset.Of(slices.Clone(hashes))
-	inOrder := make([]*facts.Relation, len(f.Authors))
+	f.Hashes = hashset.Of(slices.Clone(hashes))
+	inOrder := make([]*facts.Relation, len(f.Hashes))
 	for i, row := range live {
-		inOrder[f.Authors.Index(hashes[i])] = row
+		inOrder[f.Hashes.Index(hashes[i])] = row
 	}
 	var names strings.Builder
 	names.Grow(length)
@@ -78,23 +81,23 @@ func (f *Follows) Name(i int) string {
 	return f.names[start:f.ends[i]]
 }
 
-// Authors are some authors, by their Hash and their id.
-type Authors struct {
+// Followed are some authors or topics, by their Hash and their name.
+type Followed struct {
 	Hashes []uint64
 	Name   func(i int) string
 }
 
-// Named makes Authors of ids.
-func Named(names []string) Authors {
+// Named makes Followed of ids.
+func Named(names []string) Followed {
 	hashes := make([]uint64, len(names))
 	for i, name := range names {
 		hashes[i] = Hash(name)
 	}
-	return Authors{hashes, func(i int) string { return names[i] }}
+	return Followed{hashes, func(i int) string { return names[i] }}
 }
 
 // Names lists their ids.
-func (a Authors) Names() []string {
+func (a Followed) Names() []string {
 	names := make([]string, len(a.Hashes))
 	for i := range names {
 		names[i] = a.Name(i)
@@ -103,19 +106,16 @@ func (a Authors) Names() []string {
 }
 
 // All returns the present authors.
-func (f *Follows) All() Authors { return Authors{f.Authors, f.Name} }
+func (f *Follows) All() Followed { return Followed{f.Hashes, f.Name} }
 
 // Some returns the authors at some indexes.
-func (f *Follows) Some(indexes []int) Authors {
+func (f *Follows) Some(indexes []int) Followed {
 	hashes := make([]uint64, len(indexes))
 	for i, index := range indexes {
-		hashes[i] = f.Authors[index]
+		hashes[i] = f.Hashes[index]
 	}
-	return Authors{hashes, func(i int) string { return f.Name(indexes[i]) }}
+	return Followed{hashes, func(i int) string { return f.Name(indexes[i]) }}
 }
-
-// Any reports whether the viewer follows anyone else.
-func (f *Follows) Any() bool { return len(f.Authors) > 1 }
 
 // Options returns those of the follow of an author.
 func (f *Follows) Options(author uint64) feed.Follow {
@@ -128,6 +128,7 @@ func (f *Follows) Options(author uint64) feed.Follow {
 // HasOptions reports whether any follow has an option set.
 func (f *Follows) HasOptions() bool { return f.options != nil }
 
-func (f *Follows) bytes() int {
-	return 12*len(f.Authors) + len(f.names) + 48*len(f.options) + len(f.history.beginnings) + 96*len(f.history.ended)
+// Bytes is the memory that they take.
+func (f *Follows) Bytes() int {
+	return 12*len(f.Hashes) + len(f.names) + 48*len(f.options) + len(f.history.beginnings) + 96*len(f.history.ended)
 }

@@ -62,9 +62,9 @@ func (t *PostTable) Each(ctx context.Context, n int, id func(i int) string, foun
 	})
 }
 
-// evict also empties the post's slot, which would keep the old post in memory.
-func (t *PostTable) evict(id string) {
-	t.Table.evict(id)
+// Evict also empties the post's slot, which would keep the old post in memory.
+func (t *PostTable) Evict(id string) {
+	t.Table.Evict(id)
 	if index := t.index.Load(); index != nil {
 		index.slot(Hash(id)).Store(nil)
 	}

@@ -31,7 +31,7 @@ func TestTheIndexNeverGivesAnOutdatedPost(t *testing.T) {
 	var reader sync.WaitGroup
 	reader.Go(func() { expect("old") })
 	<-loading
-	table.evict("p")
+	table.Evict("p")
 	loaded <- "old"
 	reader.Wait()
 

@@ -57,7 +57,7 @@ func newRecent(c *Cache, share float64) *Recent {
 
 // Timelines returns the authors' newest entries, in lists that together hold every entry from floor up.
 // The floor is feed.Bottom if they are all there is, and feed.Top if nothing is known yet.
-func (r *Recent) Timelines(ctx context.Context, authors Authors) (lists []feed.List, floor feed.Position, err error) {
+func (r *Recent) Timelines(ctx context.Context, authors Followed) (lists []feed.List, floor feed.Position, err error) {
 	lists, floor, outdated := r.read(authors)
 	if floor == feed.Top {
 		r.startLoad()
@@ -76,7 +76,7 @@ func (r *Recent) Timelines(ctx context.Context, authors Authors) (lists []feed.L
 	return lists, floor, nil
 }
 
-func (r *Recent) read(authors Authors) (lists []feed.List, floor feed.Position, outdated []string) {
+func (r *Recent) read(authors Followed) (lists []feed.List, floor feed.Position, outdated []string) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if !r.loaded {

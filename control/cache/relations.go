@@ -18,7 +18,11 @@ import (
 
 // Relations is all that ties one viewer to others. People are known by their Hash. The zero value is a guest's.
 type Relations struct {
+	// Follows has the viewer too. Topics has the tags and communities that they follow.
 	Follows Follows
+	Topics  *Follows
+	// HiddenLabels are folded.
+	HiddenLabels []string
 	// Blocked holds blocks in both directions.
 	Blocked    hashset.Set
 	Mutes      map[uint64]feed.Mute
@@ -40,7 +44,10 @@ type Relations struct {
 var relationLoads atomic.Uint64
 
 // Nobody is the relations of a guest.
-var Nobody = &Relations{}
+var Nobody = &Relations{Topics: NoFollows}
+
+// Load tells this reading of the relations from every other.
+func (r *Relations) Load() uint64 { return r.load }
 
 // Targets lists, sorted, what the viewer has a fact of a kind about, such as the communities for feed.KindMember.
 func (r *Relations) Targets(kind *feed.Kind) []string { return r.targets[kind] }
@@ -52,11 +59,11 @@ func (r *Relations) Has(kind *feed.Kind, target string) bool {
 }
 
 func (r *Relations) bytes() int {
-	texts := len(r.Settings.Interests)
+	texts := len(r.Settings.Interests) + len(r.HiddenLabels)
 	for _, targets := range r.targets {
 		texts += len(targets)
 	}
-	return 400 + r.Follows.bytes() + 8*len(r.Blocked) + 96*len(r.Mutes) + r.MutedWords.Bytes() + 48*texts
+	return 400 + r.Follows.Bytes() + r.Topics.Bytes() + 8*len(r.Blocked) + 96*len(r.Mutes) + r.MutedWords.Bytes() + 48*texts
 }
 
 func (c *Cache) loadRelations(ctx context.Context, viewers []string) ([]*Relations, error) {
@@ -75,7 +82,7 @@ func (c *Cache) loadRelations(ctx context.Context, viewers []string) ([]*Relatio
 
 func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 	r := &Relations{load: relationLoads.Add(1)}
-	r.Deleted = slices.ContainsFunc(rows, func(row facts.Relation) bool { return row.Kind == feed.KindUser })
+	r.Deleted = slices.ContainsFunc(rows, func(row facts.Relation) bool { return row.Kind == feed.KindUser && row.Deleted })
 	if r.Deleted {
 		// Their token may outlive them. It opens nothing that a follow or a membership did.
 		rows = slices.DeleteFunc(rows, func(row facts.Relation) bool { return row.Kind != feed.KindBlock })
@@ -87,7 +94,8 @@ func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 		}
 	}
 	var err error
-	r.Follows, err = newFollows(follows)
+	r.Follows, err = NewFollows(follows)
+	r.Topics = followedTopics(rows)
 	decode := func(row *facts.Relation, into any) {
 		if row.Fields != nil {
 			err = cmp.Or(err, json.Unmarshal(row.Fields, into))
@@ -96,7 +104,13 @@ func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 	for i := range rows {
 		row := &rows[i]
 		switch row.Kind {
-		case feed.KindFollow:
+		case feed.KindFollow, feed.KindFollowedTag:
+		case feed.KindUser:
+			var user struct {
+				HiddenLabels []string `json:"hiddenLabels"`
+			}
+			decode(row, &user)
+			r.HiddenLabels = feed.Labels(user.HiddenLabels)
 		case feed.KindBlock:
 			r.Blocked = append(r.Blocked, Hash(row.Target))
 		case feed.KindMute:
@@ -114,6 +128,9 @@ func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 			decode(row, &r.Settings)
 			r.SettingsSum = uint32(feed.Fingerprint(string(row.Fields)))
 		default:
+			if row.Deleted {
+				continue
+			}
 			if r.targets == nil {
 				r.targets = map[*feed.Kind][]string{}
 			}
@@ -129,9 +146,33 @@ func newRelations(viewer string, rows []facts.Relation) (*Relations, error) {
 	return r, err
 }
 
+// followedTopics takes the followed tags, and the memberships that are or were inFollowing.
+func followedTopics(rows []facts.Relation) *Follows {
+	var topics []*facts.Relation
+	for i := range rows {
+		row := &rows[i]
+		if row.Kind != feed.KindFollowedTag && row.Kind != feed.KindMember {
+			continue
+		}
+		topic := facts.Relation{Target: feed.TagTopic(row.Target), Deleted: row.Deleted, Created: row.Created, Ended: row.Ended}
+		if row.Kind == feed.KindMember {
+			membership := feed.Record{Deleted: row.Deleted, Fields: row.Fields}
+			topic.Target, topic.Deleted = feed.CommunityTopic(row.Target), !membership.Has(row.Kind.OnlyWhile)
+		}
+		if !topic.Deleted || topic.Ended.Stamp != 0 {
+			topics = append(topics, &topic)
+		}
+	}
+	if len(topics) == 0 {
+		return NoFollows
+	}
+	follows, _ := NewFollows(topics) // Only options can be damaged.
+	return &follows
+}
+
 func (r *Relations) findCurbed() (curbed []int) {
 	add := func(author uint64) {
-		if i := r.Follows.Authors.Index(author); i >= 0 {
+		if i := r.Follows.Hashes.Index(author); i >= 0 {
 			curbed = append(curbed, i)
 		}
 	}

@@ -17,6 +17,8 @@ type Stances struct {
 	Partial bool
 	posts   hashset.Set
 	flags   []uint8
+	// reposts has the ids of the viewer's reposts, by their originals' fingerprints.
+	reposts map[uint64]string
 }
 
 // On returns the stance on the post with that feed.Fingerprint.
@@ -27,7 +29,10 @@ func (s *Stances) On(post uint64) feed.ReactionFlags {
 	return 0
 }
 
-func (s *Stances) bytes() int { return 64 + 9*len(s.posts) }
+// RepostOf returns the id of the viewer's repost of that post, if they have one.
+func (s *Stances) RepostOf(post uint64) string { return s.reposts[post] }
+
+func (s *Stances) bytes() int { return 72 + 9*len(s.posts) + 64*len(s.reposts) }
 
 func newStances(stored []events.Stance) *Stances {
 	posts := make([]uint64, len(stored))
@@ -36,7 +41,15 @@ func newStances(stored []events.Stance) *Stances {
 	}
 	s := &Stances{posts: hashset.Of(posts), flags: make([]uint8, len(stored))}
 	for _, stance := range stored {
-		s.flags[s.posts.Index(feed.Fingerprint(stance.PostID))] |= uint8(stance.Flags)
+		post := feed.Fingerprint(stance.PostID)
+		s.flags[s.posts.Index(post)] |= uint8(stance.Flags)
+		if stance.RepostID == "" {
+			continue
+		}
+		if s.reposts == nil {
+			s.reposts = map[uint64]string{}
+		}
+		s.reposts[post] = max(s.reposts[post], stance.RepostID)
 	}
 	return s
 }

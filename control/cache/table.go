@@ -47,11 +47,14 @@ type fill[V any] struct {
 	values []V
 }
 
-// newTable makes a table whose loads go to a standby if one is ready.
-func newTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
+// NewTable adds a table with a share of the memory. Its loads go to a standby if one is ready. The caller has it Evict
+// what the change log names.
+func NewTable[V any](c *Cache, name string, share float64, weigh func(V) int, load func(context.Context, []string) ([]V, error)) *Table[V] {
 	t := makeTable(c, name, share, weigh, func(ctx context.Context, ids []string) ([]V, error) {
 		return pg.Read(ctx, c.store.DB, func(ctx context.Context) ([]V, error) { return load(ctx, ids) })
 	})
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.tables = append(c.tables, t)
 	return t
 }
@@ -113,8 +116,43 @@ func (t *Table[V]) Holds(id string) bool {
 
 // Each calls found with the value for each index below n, in no fixed order. It passes over empty ids.
 func (t *Table[V]) Each(ctx context.Context, n int, id func(i int) string, found func(i int, value V)) error {
-	var missed []string
-	var places []int
+	missed, places := t.visitHeld(n, id, found)
+	// In parts, so that what one request loads before its deadline is there for its retry.
+	for len(missed) > 0 {
+		part := min(len(missed), idsPerLoad)
+		values, err := t.fetch(ctx, missed[:part])
+		if err != nil {
+			return err
+		}
+		for j, value := range values {
+			found(places[j], value)
+		}
+		missed, places = missed[part:], places[part:]
+	}
+	return nil
+}
+
+// Begin is Each for a few ids, in two steps: it starts the load of what is missing, and wait ends it.
+func (t *Table[V]) Begin(n int, id func(i int) string, found func(i int, value V)) (wait func(context.Context) error) {
+	missed, places := t.visitHeld(n, id, found)
+	if len(missed) == 0 {
+		return func(context.Context) error { return nil }
+	}
+	f := &fill[V]{ids: missed, values: make([]V, len(missed))}
+	round := t.fills.Add(f, len(missed))
+	return func(ctx context.Context) error {
+		if err := round.Wait(ctx); err != nil {
+			return pg.Unavailable(err)
+		}
+		for j, value := range f.values {
+			found(places[j], value)
+		}
+		return nil
+	}
+}
+
+// visitHeld calls found for the values that are in memory, and returns the other ids with their indexes.
+func (t *Table[V]) visitHeld(n int, id func(i int) string, found func(i int, value V)) (missed []string, places []int) {
 	hits := 0
 	for i := range n {
 		key := id(i)
@@ -131,19 +169,7 @@ func (t *Table[V]) Each(ctx context.Context, n int, id func(i int) string, found
 	if hits+len(missed) > 0 {
 		t.metrics.Cache(t.name, hits, len(missed))
 	}
-	// In parts, so that what one request loads before its deadline is there for its retry.
-	for len(missed) > 0 {
-		part := min(len(missed), idsPerLoad)
-		values, err := t.fetch(ctx, missed[:part])
-		if err != nil {
-			return err
-		}
-		for j, value := range values {
-			found(places[j], value)
-		}
-		missed, places = missed[part:], places[part:]
-	}
-	return nil
+	return missed, places
 }
 
 func (t *Table[V]) fetch(ctx context.Context, ids []string) ([]V, error) {
@@ -208,7 +234,16 @@ func (t *Table[V]) outdate(mark *atomic.Uint64, change func()) {
 	t.clock.Add(1)
 }
 
-func (t *Table[V]) evict(id string) {
+// Clock is the table's present time. Read it before a value.
+func (t *Table[V]) Clock() uint64 { return t.clock.Load() }
+
+// MayHaveChanged reports whether the value of an id may have been evicted since a time.
+func (t *Table[V]) MayHaveChanged(id string, since uint64) bool {
+	return !t.unchanged(stripeOf(id), since)
+}
+
+// Evict drops a value that is outdated.
+func (t *Table[V]) Evict(id string) {
 	t.outdate(&t.evictedAt[stripeOf(id)], func() { t.entries.Delete(id) })
 }
 
@@ -222,6 +257,9 @@ func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
 		}
 	})
 }
+
+// EvictAll drops every value.
+func (t *Table[V]) EvictAll() { t.clear() }
 
 func (t *Table[V]) clear() { t.outdate(&t.clearedAt, t.entries.Clear) }
 

@@ -13,13 +13,13 @@ import (
 
 func TestAFillThatRacedWithAnEvictionIsNeitherKeptNorJoined(t *testing.T) {
 	for name, outdate := range map[string]func(*Table[string]){
-		"evicted": func(table *Table[string]) { table.evict("k") },
+		"evicted": func(table *Table[string]) { table.Evict("k") },
 		"cleared": (*Table[string]).clear,
 	} {
 		t.Run(name, func(t *testing.T) {
 			loading, loaded := make(chan struct{}, 2), make(chan string, 2)
 			c := &Cache{store: &control.Store{DB: &pg.DB{}}, life: t.Context(), bytes: 1 << 20, metrics: telemetry.New()}
-			table := newTable(c, "users", 1, func(string) int { return 0 }, func(context.Context, []string) ([]string, error) {
+			table := NewTable(c, "users", 1, func(string) int { return 0 }, func(context.Context, []string) ([]string, error) {
 				loading <- struct{}{}
 				return []string{<-loaded}, nil
 			})
@@ -45,7 +45,7 @@ func TestUnusedMemoryIsLentAndTakenBack(t *testing.T) {
 	const total, entry = 1 << 20, 1 << 10
 	c := &Cache{store: &control.Store{DB: &pg.DB{}}, life: t.Context(), bytes: total, metrics: telemetry.New()}
 	half := func() *Table[int] {
-		return newTable(c, "users", 0.5, func(int) int { return entry }, func(_ context.Context, ids []string) ([]int, error) {
+		return NewTable(c, "users", 0.5, func(int) int { return entry }, func(_ context.Context, ids []string) ([]int, error) {
 			return make([]int, len(ids)), nil
 		})
 	}

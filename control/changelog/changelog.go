@@ -4,6 +4,7 @@ package changelog
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -40,6 +41,14 @@ const (
 	Reactions Area = 'r'
 	Activity  Area = 'e'
 	Counts    Area = 'c'
+	// Top is followed by a key of package lists.
+	Top Area = 'i'
+	// Follow is followed by the Pair of a followed user and their follower, and List by that of a list's owner and id.
+	Follow Area = 'f'
+	List   Area = 'm'
+	// Person says that the number of a user's posts changed, and Inbox that their notifications did.
+	Person Area = 'n'
+	Inbox  Area = 'o'
 	// Pointer is followed by a pointers.Key.
 	Pointer Area = 's'
 	// Value is for things of which there is only one.
@@ -59,6 +68,10 @@ const (
 	TopicsKey = string(Value) + "topics"
 	// ThreadsKey says that a post which had a parent has another now.
 	ThreadsKey = string(Value) + "threads"
+	// RetaggedKey says that a reposted post changed in a way that filters see.
+	RetaggedKey = string(Value) + "retagged"
+	// StandingKey says that a user was suspended, let back in or deleted.
+	StandingKey = string(Value) + "standing"
 	// unsyncedKey says that a transaction may have become visible before its commit was on disk.
 	unsyncedKey = string(Value) + "unsynced"
 )
@@ -68,6 +81,15 @@ const maxPolledKeys = 200_000
 
 // Key names one thing in the area.
 func (a Area) Key(id string) string { return string(a) + id }
+
+// Pair makes one id of two. No id holds a control character.
+func Pair(first, second string) string { return first + "\x1f" + second }
+
+// SplitPair reverses Pair.
+func SplitPair(pair string) (first, second string) {
+	first, second, _ = strings.Cut(pair, "\x1f")
+	return first, second
+}
 
 // Log adds the keys to the log, in the batch's transaction.
 func Log(b *pgx.Batch, keys ...string) {

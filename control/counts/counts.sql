@@ -34,26 +34,28 @@ DELETE FROM twinfeed.discounts WHERE ctid = ANY (array(SELECT ctid FROM twinfeed
 
 -- name: HotCandidates :many
 -- $1 to $5 are the weights, $6 and $7 the decay's base and exponent, $8 the present and $9 the window's start.
--- $11 has the topics whose lists are read, if not that of all posts. $12 to $16 are the members of feed.Sieve, in their order.
-WITH unsifted AS (
-    SELECT id, published_ms, base_counts, author_id, community_id, '' AS term FROM twinfeed.posts
-    WHERE $11::text[] IS NULL AND coalesce($14::text[], $15::text[]) IS NOT NULL AND listed AND published_ms >= $9::bigint
+-- $11 has the topics whose lists are read, if not that of all posts. $12 says whether to sift, and $13 to $20 are feed.Sieve.Arguments.
+WITH groups AS MATERIALIZED (SELECT array_agg(name) AS terms FROM (SELECT unnest($13::text[]) AS name, unnest($14::int[]) AS n) t GROUP BY n),
+unsifted AS (
+    SELECT id, published_ms, base_counts, author_id, community_id, labels, expires_ms, '' AS term FROM twinfeed.posts
+    WHERE $11::text[] IS NULL AND $12::bool AND listed AND published_ms >= $9::bigint
     UNION ALL
-    SELECT post_id, published_ms, base_counts, author_id, community_id, term FROM (
+    SELECT post_id, published_ms, base_counts, author_id, community_id, labels, expires_ms, term FROM (
         SELECT DISTINCT ON (post_id) post_id, published_ms, topic AS term FROM twinfeed.post_topics WHERE topic = ANY ($11) AND published_ms >= $9) t,
-        LATERAL (SELECT base_counts, author_id, community_id FROM twinfeed.posts WHERE id = post_id LIMIT 1) p),
+        LATERAL (SELECT base_counts, author_id, community_id, labels, expires_ms FROM twinfeed.posts WHERE id = post_id LIMIT 1) p),
 candidates AS (
     -- Unfiltered, the index has all that is needed.
-    SELECT id, published_ms, base_counts FROM twinfeed.posts WHERE coalesce($11, $14, $15) IS NULL AND listed AND published_ms >= $9
+    SELECT id, published_ms, base_counts FROM twinfeed.posts WHERE $11 IS NULL AND NOT $12 AND listed AND published_ms >= $9
     UNION ALL
     SELECT id, published_ms, base_counts FROM unsifted e
-    WHERE author_id <> ALL (coalesce($14, '{}'))
-        AND (community_id IS NULL OR $15 IS NULL OR community_id = ANY ($16::text[]) OR community_id <> ALL ($15) AND (
+    WHERE author_id <> ALL (coalesce($16::text[], '{}'))
+        AND (string_to_array(labels, E'\x1f') && $17::text[]) IS NOT TRUE AND (expires_ms IS NULL OR expires_ms > $20::bigint)
+        AND (community_id IS NULL OR $18::text[] IS NULL OR community_id = ANY ($19::text[]) OR community_id <> ALL ($18) AND (
             SELECT NOT c.deleted AND c.fields->>'private' IS DISTINCT FROM 'true' FROM twinfeed.communities c WHERE c.id = community_id))
-        AND (cardinality($12::text[]) = 1 AND term = ANY ($12) OR NOT EXISTS (SELECT FROM unnest($12) other WHERE other <> term AND (
-            SELECT true FROM twinfeed.post_topics o WHERE (o.topic, o.published_ms, o.post_id) = (other, e.published_ms, e.id)) IS NULL))
-        AND ($13::text[] IS NULL OR term = ANY ($13) OR (
-            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($13) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1)))
+        AND (1 > ALL ($14) AND term = ANY ($13) OR NOT EXISTS (SELECT FROM groups WHERE term <> ALL (terms) AND (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY (terms) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1) IS NULL))
+        AND ($15::text[] IS NULL OR term = ANY ($15) OR (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($15) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1)))
 SELECT published_ms, id, ceiling FROM (
     SELECT published_ms, id, (
         $1::float8 * (coalesce(views, 0) + coalesce((base_counts->'views')::float8, 0)) +
@@ -66,3 +68,17 @@ SELECT published_ms, id, ceiling FROM (
         SELECT post_id, views, ranked_likes, ranked_comments, collects, completes FROM twinfeed.post_counts WHERE post_id = id LIMIT 1) c ON true
     WHERE post_id IS NOT NULL OR base_counts IS NOT NULL OFFSET 0) scored
 WHERE ceiling > 0 ORDER BY ceiling DESC, published_ms DESC, id DESC LIMIT $10;
+
+-- name: AddToPersonCounts :exec
+INSERT INTO twinfeed.person_counts AS c (user_id, followers, following, posts)
+SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::bigint[])
+ON CONFLICT (user_id) DO UPDATE SET
+    followers = c.followers + excluded.followers, following = c.following + excluded.following, posts = c.posts + excluded.posts;
+
+-- name: PersonCounts :many
+SELECT n - 1 AS i, greatest(0, followers) AS followers, greatest(0, following) AS following, greatest(0, posts) AS posts
+FROM unnest($1::text[]) WITH ORDINALITY wanted(id, n),
+LATERAL (SELECT followers, following, posts FROM twinfeed.person_counts WHERE user_id = id LIMIT 1) found;
+
+-- name: ErasePersonCounts :exec
+DELETE FROM twinfeed.person_counts WHERE user_id = $1;

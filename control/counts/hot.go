@@ -19,10 +19,10 @@ func (s *Store) HotCandidates(ctx context.Context, f feed.HotFormula, sieve *fee
 	w := f.Weights
 	args := []any{
 		w.View, w.Like, w.Comment, w.Collect, w.Complete, f.DecayBase, f.DecayExponent, int64(now), int64(f.WindowStart(now)), limit,
-		leading, sieve.Topics, sieve.Languages, sieve.HiddenAuthors, sieve.Closed, sieve.Joined,
+		leading, sieve.Hides(),
 	}
 	var c HotCandidate
-	err = s.db.EachRow(ctx, queries.HotCandidates, args, []any{(*int64)(&c.At), &c.ID, &c.Ceiling},
+	err = s.db.EachRow(ctx, queries.HotCandidates, append(args, sieve.Arguments()...), []any{(*int64)(&c.At), &c.ID, &c.Ceiling},
 		func() error { found = append(found, c); return nil })
 	return found, err
 }

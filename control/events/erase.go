@@ -8,6 +8,7 @@ import (
 
 	"twinfeed/control/changelog"
 	"twinfeed/control/counts"
+	"twinfeed/control/inbox"
 	"twinfeed/control/pg"
 	"twinfeed/control/queries"
 	"twinfeed/feed"
@@ -50,6 +51,8 @@ func (s *Store) eraseStep(statement, user string) pg.Step {
 func (s *Store) eraseReactions(ctx context.Context, user string) (removed int64, err error) {
 	var b pgx.Batch
 	var changes counts.Changes
+	var notified inbox.Changes
+	var keys []string
 	var post string
 	var r feed.Reaction
 	// A batch of events that began before the deletion finishes first.
@@ -58,8 +61,13 @@ func (s *Store) eraseReactions(ctx context.Context, user string) (removed int64,
 		[]any{user, pg.RowsPerStep}, reactionScans(&r, &post), func() error {
 			removed++
 			r.AddTo(changes.Of(post), -1)
+			keys = (&reactionRow{userID: user, postID: post, stored: r}).noteChange(keys, &notified)
 			return nil
 		})
-	err = s.db.DeleteWith(ctx, &b, func(tx *pg.Transaction) { changelog.Log(&tx.Batch, changes.Queue(&tx.Batch, nil)...) })
+	err = s.db.DeleteWith(ctx, &b, func(tx *pg.Transaction) {
+		keys = changes.Queue(&tx.Batch, keys)
+		notified.Queue(&tx.Batch, s.db.Clock())
+		changelog.Log(&tx.Batch, keys...)
+	})
 	return removed, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"twinfeed/control/changelog"
 	"twinfeed/control/counts"
+	"twinfeed/control/inbox"
 	"twinfeed/control/jobs"
 	"twinfeed/control/packs"
 	"twinfeed/control/pg"
@@ -108,7 +109,7 @@ func (s *Store) commit(ctx context.Context, events []feed.Event, allowSuspended 
 		}
 		queuePacks(tx, packed)
 		used.queueWrites(&tx.Batch)
-		queueReactionEffects(tx, users, reactions, react(reacting))
+		s.queueReactionEffects(tx, users, reactions, react(reacting))
 		return nil
 	})
 }
@@ -155,8 +156,10 @@ func queuePacks(tx *pg.Transaction, packed []packs.Pack) {
 }
 
 // queueReactionEffects stores reactions that have changed, with all that follows from them.
-func queueReactionEffects(tx *pg.Transaction, users actors, reactions []*reactionRow, changes *counts.Changes) {
-	keys := changes.Queue(&tx.Batch, queueReactionWrites(tx, reactions))
+func (s *Store) queueReactionEffects(tx *pg.Transaction, users actors, reactions []*reactionRow, changes *counts.Changes) {
+	var notified inbox.Changes
+	keys := changes.Queue(&tx.Batch, queueReactionWrites(tx, reactions, &notified))
+	notified.Queue(&tx.Batch, s.db.Clock())
 	var discounted []string
 	for id, user := range users {
 		if user.refusal() != nil {

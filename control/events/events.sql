@@ -46,22 +46,26 @@ SELECT user_id, sum(impressions) AS impressions, (array_agg(brief) FILTER (WHERE
 FROM twinfeed.packs WHERE variant = $1 GROUP BY user_id;
 
 -- name: Stances :many
--- Replying to, reposting or quoting a post is engaging with it, which has the flag $1.
-SELECT n - 1 AS i, post_id, flags FROM unnest($2::text[]) WITH ORDINALITY wanted(u, n), LATERAL (
-    SELECT post_id, flags FROM twinfeed.reactions WHERE user_id = u AND flags <> 0
+-- Replying to, reposting or quoting a post is engaging with it, which has the flag $1. A repost of a repost is one of the original.
+SELECT n - 1 AS i, post_id, flags, repost FROM unnest($2::text[]) WITH ORDINALITY wanted(u, n), LATERAL (
+    SELECT post_id, flags, '' AS repost FROM twinfeed.reactions WHERE user_id = u AND flags <> 0
     UNION ALL
-    SELECT target, $1::bigint FROM twinfeed.posts, unnest(array[repost_of, reply_to, quote_of]) target
-    WHERE author_id = u AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL AND target IS NOT NULL
+    SELECT target, $1::bigint, CASE WHEN p.repost_of IS NULL THEN '' ELSE p.id END FROM twinfeed.posts p, LATERAL (
+        WITH RECURSIVE up(target) AS (
+            SELECT unnest(array[p.repost_of, p.reply_to, p.quote_of])
+            UNION SELECT (SELECT repost_of FROM twinfeed.posts WHERE id = target) FROM up WHERE target IS NOT NULL AND p.repost_of IS NOT NULL)
+        SELECT target FROM up WHERE target IS NOT NULL) targets
+    WHERE author_id = u AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL
     LIMIT $3) found;
 
 -- name: StancesOn :many
 -- IS FALSE, unlike NOT, rules out the indexes that would walk all of the user's posts.
-SELECT post_id, flags FROM twinfeed.reactions WHERE user_id = $2::text AND flags <> 0 AND post_id = ANY ($3::text[])
+SELECT post_id, flags, '' AS repost FROM twinfeed.reactions WHERE user_id = $2::text AND flags <> 0 AND post_id = ANY ($3::text[])
 UNION ALL
-SELECT target, $1::bigint FROM unnest($3::text[]) target, LATERAL (
-    SELECT 1 FROM twinfeed.posts WHERE reply_to = target AND author_id = $2::text AND deleted IS FALSE
-    UNION ALL SELECT 1 FROM twinfeed.posts WHERE repost_of = target AND author_id = $2::text AND deleted IS FALSE
-    UNION ALL SELECT 1 FROM twinfeed.posts WHERE quote_of = target AND author_id = $2::text AND deleted IS FALSE
+SELECT target, $1::bigint, repost FROM unnest($3::text[]) target, LATERAL (
+    SELECT id AS repost FROM twinfeed.posts WHERE repost_of = target AND author_id = $2::text AND deleted IS FALSE
+    UNION ALL SELECT '' FROM twinfeed.posts WHERE reply_to = target AND author_id = $2::text AND deleted IS FALSE
+    UNION ALL SELECT '' FROM twinfeed.posts WHERE quote_of = target AND author_id = $2::text AND deleted IS FALSE
     LIMIT 1) response;
 
 -- name: ViewedBelow :many

@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/changelog"
+	"twinfeed/control/inbox"
+	"twinfeed/control/lists"
 	"twinfeed/control/pg"
 	"twinfeed/control/queries"
 	"twinfeed/feed"
@@ -103,7 +105,7 @@ func queueStoredReactions(b *pgx.Batch, rows []*reactionRow) {
 }
 
 // queueReactionWrites stores the reactions that changed, and returns their log keys. The caller holds the users' locks.
-func queueReactionWrites(tx *pg.Transaction, rows []*reactionRow) (keys []string) {
+func queueReactionWrites(tx *pg.Transaction, rows []*reactionRow, notified *inbox.Changes) (keys []string) {
 	var created, updated []*reactionRow
 	for _, row := range rows {
 		switch row.stored {
@@ -113,9 +115,7 @@ func queueReactionWrites(tx *pg.Transaction, rows []*reactionRow) (keys []string
 		default:
 			updated = append(updated, row)
 		}
-		if row.Flags != row.stored.Flags {
-			keys = append(keys, changelog.Reactions.Key(row.userID))
-		}
+		keys = row.noteChange(keys, notified)
 	}
 	pg.InsertRows(tx, "reactions", reactionColumns, insertReactions, created)
 	if len(updated) > 0 {
@@ -124,10 +124,42 @@ func queueReactionWrites(tx *pg.Transaction, rows []*reactionRow) (keys []string
 	return keys
 }
 
+// since is the time of a like or a collect, and zero while there is none.
+func since(r *feed.Reaction, flag feed.ReactionFlags) feed.Time {
+	switch r.Flags & flag {
+	case feed.Liked:
+		return r.LikeAt
+	case feed.Collected:
+		return r.CollectAt
+	default:
+		return 0
+	}
+}
+
+// noteChange appends the log keys of what the row's change outdates, and moves its like among the notifications.
+func (row *reactionRow) noteChange(keys []string, notified *inbox.Changes) []string {
+	likedBefore, liked := since(&row.stored, feed.Liked), since(&row.Reaction, feed.Liked)
+	if row.Flags != row.stored.Flags || liked != likedBefore || since(&row.stored, feed.Collected) != since(&row.Reaction, feed.Collected) {
+		keys = append(keys, changelog.Reactions.Key(row.userID))
+	}
+	if liked == likedBefore {
+		return keys
+	}
+	if likedBefore != 0 {
+		notified.Count(feed.LikeNotification, row.postID, likedBefore, -1)
+	}
+	if liked != 0 {
+		notified.Count(feed.LikeNotification, row.postID, liked, 1)
+	}
+	return append(keys, lists.Likers.Key(row.postID))
+}
+
 // Stance is where a user stands with one post.
 type Stance struct {
 	PostID string
 	Flags  feed.ReactionFlags
+	// RepostID is set if the stance is that of a repost.
+	RepostID string
 }
 
 // Stances reads up to limit stances for each user. A post may occur twice.
@@ -136,7 +168,7 @@ func (s *Store) Stances(ctx context.Context, userIDs []string, limit int) ([][]S
 	var i int
 	var stance Stance
 	err := s.db.EachRow(ctx, queries.Stances,
-		[]any{int64(feed.Engaged), userIDs, limit}, []any{&i, &stance.PostID, (*int64)(&stance.Flags)},
+		[]any{int64(feed.Engaged), userIDs, limit}, []any{&i, &stance.PostID, (*int64)(&stance.Flags), &stance.RepostID},
 		func() error { all[i] = append(all[i], stance); return nil })
 	return all, err
 }

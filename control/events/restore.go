@@ -50,7 +50,7 @@ func (s *Store) mergeReactions(ctx context.Context, exported []UserReaction, ref
 			row.stored.AddTo(changes.Of(row.postID), -1)
 			row.AddTo(changes.Of(row.postID), 1)
 		}
-		queueReactionEffects(tx, users, rows, &changes)
+		s.queueReactionEffects(tx, users, rows, &changes)
 		return nil
 	})
 }

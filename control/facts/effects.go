@@ -2,23 +2,32 @@ package facts
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"twinfeed/control/changelog"
 	"twinfeed/control/counts"
+	"twinfeed/control/inbox"
 	"twinfeed/control/jobs"
 	"twinfeed/control/pg"
+	"twinfeed/control/queries"
 	"twinfeed/feed"
 )
 
 // factEffects is all that must be committed with changed facts: log keys, index rows, counts and jobs.
 type factEffects struct {
+	now                        feed.Time
 	keys                       []string
 	topicsAdded, topicsRemoved []topicRow
 	tallies                    counts.Changes
+	people                     counts.PersonChanges
+	notified                   inbox.Changes
+	lists                      listChanges
 	replies, reposts           []responseRow
+	// retagged holds the posts that an edit changed in a way that filters see.
+	retagged []string
 	// reposted holds the posts whose reposts changed.
 	reposted []string
 	// related holds the users whose relations changed.
@@ -26,32 +35,6 @@ type factEffects struct {
 	// erased and discounted hold the users who get those jobs.
 	erased, discounted []string
 }
-
-type topicRow struct {
-	topic string
-	feed.Position
-}
-
-var (
-	topicColumns = pg.Columns[topicRow]{
-		pg.Col("topic", "text", func(r topicRow) string { return r.topic }),
-		pg.Col("published_ms", "bigint", func(r topicRow) int64 { return int64(r.At) }),
-		pg.Col("post_id", "text", func(r topicRow) string { return r.ID }),
-	}
-	insertTopics = topicColumns.Insert("post_topics")
-)
-
-const (
-	deleteTopics = `DELETE FROM twinfeed.post_topics WHERE ctid = ANY (array(
-		SELECT (SELECT ctid FROM twinfeed.post_topics t WHERE (t.topic, t.published_ms, t.post_id) = (gone.topic, gone.at, gone.id))
-		FROM unnest($1::text[], $2::bigint[], $3::text[]) gone(topic, at, id)))`
-
-	// A post is cached with all its reposts, those of reposts too, so a repost outdates every post up its chain.
-	logRepostSources = `WITH RECURSIVE chain(id) AS (
-			SELECT unnest($1::text[]) COLLATE "C"
-			UNION SELECT (SELECT repost_of FROM twinfeed.posts p WHERE p.id = chain.id) FROM chain WHERE id IS NOT NULL)
-		INSERT INTO twinfeed.changes (keys) SELECT array_agg($2::text || id) FROM chain WHERE id IS NOT NULL`
-)
 
 func (e *factEffects) log(topic changelog.Area, id string) { e.keys = append(e.keys, topic.Key(id)) }
 
@@ -62,10 +45,12 @@ func (e *factEffects) changeRelations(user string) {
 
 // ownEffects has what follows from a change to each kind that is cached on its own.
 var ownEffects = map[*feed.Kind]func(*factEffects, *factRow){
-	feed.KindUser:      (*factEffects).addUser,
-	feed.KindCommunity: func(e *factEffects, row *factRow) { e.log(changelog.Community, row.key.IDs[0]) },
-	feed.KindFeatured:  func(e *factEffects, _ *factRow) { e.keys = append(e.keys, changelog.FeaturedKey) },
-	feed.KindPost:      func(e *factEffects, row *factRow) { e.addPost(row.oldPost, row.post) },
+	feed.KindUser:               (*factEffects).addUser,
+	feed.KindCommunity:          func(e *factEffects, row *factRow) { e.log(changelog.Community, row.key.IDs[0]) },
+	feed.KindFeatured:           func(e *factEffects, _ *factRow) { e.keys = append(e.keys, changelog.FeaturedKey) },
+	feed.KindPost:               func(e *factEffects, row *factRow) { e.addPost(row.oldPost, row.post) },
+	feed.KindList:               (*factEffects).addList,
+	feed.KindNotificationMarker: func(e *factEffects, row *factRow) { e.log(changelog.Inbox, row.key.IDs[0]) },
 }
 
 func init() {
@@ -87,77 +72,54 @@ func (e *factEffects) add(row *factRow) {
 	case feed.OnItsOwn:
 		ownEffects[kind](e, row)
 	}
+	if row.key.Kind == feed.KindFollow {
+		e.addFollow(row)
+	}
 }
 
 func (e *factEffects) addUser(row *factRow) {
 	user := row.key.IDs[0]
 	e.log(changelog.User, user)
-	if row.next.Deleted {
+	restricted := func(r *feed.Record) bool { return r != nil && bytes.Contains(r.Fields, []byte(`"hiddenLabels"`)) }
+	if row.next.Deleted || restricted(row.old) || restricted(row.next) {
 		e.changeRelations(user)
+	}
+	switch {
+	case row.next.Deleted:
 		e.erased = append(e.erased, user)
-	} else if suspended(row.old) != suspended(row.next) {
+	case row.old.Has("suspended") != row.next.Has("suspended"):
 		e.discounted = append(e.discounted, user)
-	}
-}
-
-// moved reports whether a post has a new place, as when a draft opens or the write that creates it comes late.
-func moved(old, post *feed.Post) bool {
-	return old.AuthorID != post.AuthorID || old.PublishedAt != post.PublishedAt
-}
-
-func (e *factEffects) addPost(old, post *feed.Post) {
-	if old == nil {
-		old = &feed.Post{ID: post.ID, Pending: true}
-	}
-	e.log(changelog.Post, post.ID)
-	hasMoved := moved(old, post)
-	if old.InTimeline() && (hasMoved || !post.InTimeline()) {
-		e.log(changelog.Removal, old.AuthorID)
-	}
-	if post.InTimeline() && (hasMoved || !old.InTimeline()) {
-		e.log(changelog.Timeline, post.AuthorID)
-	}
-	if old.Listed() != post.Listed() || hasMoved && post.Listed() {
-		e.log(changelog.Latest, "")
-	}
-	if old.Above() != "" && old.Above() != post.Above() {
-		e.keys = append(e.keys, changelog.ThreadsKey)
-	}
-
-	var unchanged []string
-	if !hasMoved {
-		kept := post.Topics()
-		unchanged = slices.DeleteFunc(old.Topics(), func(topic string) bool { return !slices.Contains(kept, topic) })
-	}
-	e.topicsRemoved = appendTopics(e.topicsRemoved, old, unchanged)
-	e.topicsAdded = appendTopics(e.topicsAdded, post, unchanged)
-
-	if hasMoved || old.Deleted != post.Deleted || old.Withheld() != post.Withheld() ||
-		old.ReplyTo != post.ReplyTo || old.RepostOf != post.RepostOf || old.QuoteOf != post.QuoteOf {
-		e.countResponses(old, -1)
-		e.countResponses(post, 1)
-	}
-}
-
-func appendTopics(rows []topicRow, post *feed.Post, except []string) []topicRow {
-	for _, topic := range post.Topics() {
-		if !slices.Contains(except, topic) {
-			rows = append(rows, topicRow{topic, post.Position()})
-		}
-	}
-	return rows
-}
-
-// logTopics outdates all lists at once in place of very many. So many keys would make every process empty its whole cache.
-func (e *factEffects) logTopics() {
-	const mostKeys = 5000
-	if len(e.topicsAdded)+len(e.topicsRemoved) > mostKeys {
-		e.keys = append(e.keys, changelog.TopicsKey)
+	default:
 		return
 	}
-	for _, row := range slices.Concat(e.topicsAdded, e.topicsRemoved) {
-		e.log(changelog.Latest, row.topic)
+	e.keys = append(e.keys, changelog.StandingKey)
+}
+
+func (e *factEffects) addFollow(row *factRow) {
+	follower, target := row.key.IDs[0], row.key.IDs[1]
+	e.log(changelog.Follow, changelog.Pair(target, follower))
+	count := func(follow *feed.Record, change int64) {
+		if at := followedAt(follow); at != nil {
+			e.notified.Count(feed.FollowNotification, target, *at, change)
+		}
+		if live(follow) {
+			e.people.Of(follower).Following += change
+			e.people.Of(target).Followers += change
+		}
 	}
+	count(row.old, -1)
+	count(row.next, 1)
+}
+
+// followedAt is nil for a follow that has ended, or has no time.
+func followedAt(follow *feed.Record) *feed.Time {
+	var fields struct {
+		At *feed.Time `json:"at"`
+	}
+	if live(follow) && len(follow.Fields) > len("{}") {
+		_ = json.Unmarshal(follow.Fields, &fields) // They were validated.
+	}
+	return fields.At
 }
 
 func (e *factEffects) queue(tx *pg.Transaction) {
@@ -170,6 +132,11 @@ func (e *factEffects) queue(tx *pg.Transaction) {
 	pg.InsertRows(tx, "post_topics", topicColumns, insertTopics, e.topicsAdded)
 	e.keys = e.tallies.Queue(&tx.Batch, e.keys)
 	e.queueCappedCounts(&tx.Batch)
+	e.notified.Queue(&tx.Batch, e.now)
+	e.lists.queue(&tx.Batch)
+	if len(e.retagged) > 0 {
+		tx.Queue(queries.NoteRetagged, e.retagged, changelog.RetaggedKey)
+	}
 	queueDropPacks(&tx.Batch, e.related)
 	jobs.QueueNow(&tx.Batch, jobs.Erasure, e.erased)
 	jobs.QueueNow(&tx.Batch, jobs.Discount, e.discounted)
@@ -178,14 +145,7 @@ func (e *factEffects) queue(tx *pg.Transaction) {
 		tx.Queue("SELECT pg_advisory_xact_lock(hashtext('twinfeed repost chains'))")
 		tx.Queue(logRepostSources, e.reposted, string(changelog.Post))
 	}
+	// Last, since every follow of a popular user waits for this row.
+	e.people.Queue(&tx.Batch)
 	changelog.Log(&tx.Batch, e.keys...)
-}
-
-func suspended(user *feed.Record) bool {
-	if !live(user) || !bytes.Contains(user.Fields, []byte(`"suspended":true`)) {
-		return false
-	}
-	// The words may also have stood in the user's data.
-	var fields feed.User
-	return json.Unmarshal(user.Fields, &fields) == nil && fields.Suspended
 }

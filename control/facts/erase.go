@@ -47,12 +47,14 @@ func (s *Store) Erase(ctx context.Context, user string) error {
 			steps = append(steps, s.eraseFacts(kind, column+" IN (SELECT id FROM twinfeed.posts WHERE author_id = $1)", user))
 		}
 	}
+	steps = append(steps, s.dropFromLists(user), s.dropFromMentions(user))
 	// It comes last, since the posts can no longer be found by their author after it.
 	steps = append(steps, func(ctx context.Context) (int64, error) { return s.stripPosts(ctx, user) })
 	if err := pg.RunSteps(ctx, steps...); err != nil {
 		return err
 	}
-	return s.db.Queries.ErasePack(ctx, user)
+	_, err := s.db.Queries.EraseListRoutes(ctx, user)
+	return errors.Join(err, s.db.Queries.ErasePersonCounts(ctx, user), s.db.Queries.ErasePack(ctx, user))
 }
 
 // FinishErasure drops what the user's tombstone says, once no post is left whose audience depends on it.
@@ -66,7 +68,7 @@ func (s *Store) FinishErasure(ctx context.Context, user string) error {
 // eraseWith commits a statement's deletions together with the effects that visit makes of the rows that it returned.
 func (s *Store) eraseWith(ctx context.Context, user, statement string, scans []any, visit func(*factEffects)) (removed int64, err error) {
 	var b pgx.Batch
-	var effects factEffects
+	effects := factEffects{now: s.db.Clock()}
 	pg.QueueRows(&b, statement, []any{user, pg.RowsPerStep}, scans, func() error {
 		removed++
 		visit(&effects)
@@ -96,7 +98,8 @@ func (s *Store) deletePosts(ctx context.Context, user string) (int64, error) {
 const erasedFields = `(SELECT coalesce('{' || string_agg(to_json(name) || ':' || value, ',' ORDER BY name) || '}', '{}')::json
 	FROM (VALUES
 		('audience', CASE WHEN (NOT p.deleted OR p.fields->'guardsThread' IS NOT NULL)
-		              AND (p.fields->>'audience' = 'followers' OR gone.fields->>'private' = 'true' OR p.repost_of IS NOT NULL)
+		              AND (p.fields->>'audience' = 'followers' OR p.repost_of IS NOT NULL
+		                   OR gone.fields->>'private' = 'true' AND p.fields->>'audience' IS DISTINCT FROM 'community')
 		             THEN '"self"' ELSE (p.fields->'audience')::text END),
 		('communityId', (p.fields->'communityId')::text),
 		('replyTo', (p.fields->'replyTo')::text)) kept(name, value)
@@ -122,10 +125,11 @@ func (s *Store) stripPosts(ctx context.Context, user string) (int64, error) {
 // eraseFacts deletes the facts that meet a condition, in which $1 is the user.
 func (s *Store) eraseFacts(kind *feed.Kind, condition, user string) pg.Step {
 	table := factTables[kind]
-	statement := fmt.Sprintf("DELETE FROM %[1]s WHERE ctid = ANY (array(SELECT ctid FROM %[1]s WHERE %[2]s LIMIT $2)) RETURNING %[3]s",
+	statement := fmt.Sprintf("DELETE FROM %[1]s WHERE ctid = ANY (array(SELECT ctid FROM %[1]s WHERE %[2]s LIMIT $2)) RETURNING deleted, fields, %[3]s",
 		pg.Table(table.name), condition, strings.Join(table.keys, ", "))
 	return func(ctx context.Context) (int64, error) {
-		row := factRow{key: feed.Key{Kind: kind}}
-		return s.eraseWith(ctx, user, statement, []any{&row.key.IDs[0], &row.key.IDs[1]}[:len(table.keys)], func(effects *factEffects) { effects.add(&row) })
+		row := factRow{key: feed.Key{Kind: kind}, old: &feed.Record{}}
+		scans := []any{&row.old.Deleted, (*[]byte)(&row.old.Fields), &row.key.IDs[0], &row.key.IDs[1]}
+		return s.eraseWith(ctx, user, statement, scans[:2+len(table.keys)], func(effects *factEffects) { effects.add(&row) })
 	}
 }

@@ -16,6 +16,10 @@ func UserIsLive(column string) string {
 
 // Export visits all facts of a kind, deleted ones too. The fact is reused for the next row.
 func Export(ctx context.Context, s pg.Snapshot, kind *feed.Kind, visit func(*Fact) error) error {
+	visit, err := unnaming(ctx, s, kind, visit)
+	if err != nil {
+		return err
+	}
 	table := factTables[kind]
 	fact := Fact{Key: feed.Key{Kind: kind}}
 	scans := []any{&fact.Version, &fact.Deleted, (*[]byte)(&fact.Fields), (*[]byte)(&fact.FieldVersions)}

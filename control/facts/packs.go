@@ -126,7 +126,7 @@ func decodePack(pack []byte) ([]Relation, error) {
 
 // offerPack stores a viewer's relations, as read at a revision, in the background. Nothing is stored under a deleted user.
 func (s *Store) offerPack(viewer string, revision int64, rows []Relation) {
-	deleted := slices.ContainsFunc(rows, func(row Relation) bool { return row.Kind == feed.KindUser })
+	deleted := slices.ContainsFunc(rows, func(row Relation) bool { return row.Kind == feed.KindUser && row.Deleted })
 	if len(rows) < minPackedRows || deleted {
 		return
 	}

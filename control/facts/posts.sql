@@ -1,14 +1,14 @@
 -- name: Posts :many
--- A transaction that has yet to happen here came with a restore from another server, and reads as zero.
 SELECT n - 1 AS i, deleted, fields, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid, coalesce(retagged_stamp, 0) AS retagged_stamp,
     (SELECT true FROM twinfeed.posts WHERE repost_of = post LIMIT 1) IS NOT NULL AS reposted,
     coalesce(author_deleted, false) AS author_deleted, author_fields,
     coalesce(views, 0) AS views, coalesce(likes, 0) AS likes, coalesce(comments, 0) AS comments,
     coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n)
 CROSS JOIN LATERAL (
-    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, author_id FROM twinfeed.posts WHERE id = post LIMIT 1) found
+    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id
+    FROM twinfeed.posts WHERE id = post LIMIT 1) found
 LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
 LEFT JOIN LATERAL (SELECT views, likes, comments, collects, shares FROM twinfeed.post_counts WHERE post_id = post LIMIT 1) counts ON true;
 
@@ -16,7 +16,7 @@ LEFT JOIN LATERAL (SELECT views, likes, comments, collects, shares FROM twinfeed
 SELECT coalesce((SELECT fields FROM twinfeed.posts WHERE id = $1), '{}')::json AS fields;
 
 -- name: LargePosts :many
-SELECT id FROM twinfeed.posts WHERE id = ANY ($1::text[]) AND outline IS NOT NULL;
+SELECT id FROM twinfeed.posts WHERE id = ANY ($1::text[]) AND outline::text LIKE '%"largeMedia"%';
 
 -- name: PostsAbove :many
 SELECT n - 1 AS i, array(
@@ -29,27 +29,27 @@ SELECT n - 1 AS i, array(
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n);
 
 -- name: Reposts :many
-SELECT n - 1 AS i, published_ms, id, coalesce(author_id, '') AS author_id, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid
+SELECT n - 1 AS i, published_ms, id, coalesce(author_id, '') AS author_id, coalesce(channel, '') AS channel, created_stamp,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n), LATERAL (
     WITH RECURSIVE below AS (
-        SELECT published_ms, id, author_id, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = post
+        SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = post
         UNION
-        SELECT p.published_ms, p.id, p.author_id, p.created_stamp, p.created_xid FROM below, LATERAL (
-            SELECT published_ms, id, author_id, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = below.id OFFSET 0) p)
-    SELECT published_ms, id, author_id, created_stamp, created_xid FROM below LIMIT $2) found;
+        SELECT p.published_ms, p.id, p.author_id, p.channel, p.created_stamp, p.created_xid FROM below, LATERAL (
+            SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = below.id OFFSET 0) p)
+    SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM below LIMIT $2) found;
 
 -- name: RepostsBy :many
 -- The direct reposts are one probe for each author. Those of other reposts are found among each author's reposts in a
 -- span of time, by climbing. So the work does not grow with how often the post was reposted.
-SELECT n - 1 AS i, published_ms, id, author, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid
+SELECT n - 1 AS i, published_ms, id, author, coalesce(channel, '') AS channel, created_stamp,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) WITH ORDINALITY wanted(post, since, until, n), unnest($4::text[]) author, LATERAL (
-    (SELECT published_ms, id, created_stamp, created_xid FROM twinfeed.posts
+    (SELECT published_ms, id, channel, created_stamp, created_xid FROM twinfeed.posts
      WHERE repost_of = post AND author_id = author AND published_ms + 0 >= since AND published_ms + 0 < until LIMIT $5)
     UNION ALL
-    (SELECT published_ms, id, created_stamp, created_xid FROM (
-        SELECT published_ms, id, repost_of, created_stamp, created_xid FROM twinfeed.posts
+    (SELECT published_ms, id, channel, created_stamp, created_xid FROM (
+        SELECT published_ms, id, repost_of, channel, created_stamp, created_xid FROM twinfeed.posts
         WHERE author_id = author AND repost_of IS NOT NULL AND published_ms >= since AND published_ms < until
         ORDER BY published_ms, id LIMIT $5) theirs
      WHERE repost_of <> post AND EXISTS (
@@ -141,3 +141,12 @@ UPDATE twinfeed.post_counts c SET shares = greatest(0, shares + capped.change) F
              LIMIT greatest(change, 0) + 1) enough) s
     GROUP BY source) capped
 WHERE c.post_id = capped.source AND c.post_id = ANY ($2);
+
+-- name: NoteRetagged :exec
+-- $2 is logged if any of them has reposts.
+WITH noted AS (UPDATE twinfeed.posts SET retagged_stamp = (date_part('epoch', clock_timestamp()) * 1e6)::bigint WHERE id = ANY ($1::text[]))
+INSERT INTO twinfeed.changes (keys) SELECT array[$2::text] WHERE EXISTS (SELECT FROM twinfeed.posts WHERE repost_of = ANY ($1));
+
+-- name: PostsMentioning :many
+SELECT id, fields FROM twinfeed.post_topics, LATERAL (SELECT id, author_id, fields FROM twinfeed.posts WHERE id = post_id LIMIT 1) p
+WHERE topic = $1 AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE u.deleted AND u.id = author_id) LIMIT $2;

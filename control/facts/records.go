@@ -56,6 +56,7 @@ func (s *Store) List(ctx context.Context, kind *feed.Kind, owner, after string, 
 type StoredPost struct {
 	Post     *feed.Post
 	Arrived  feed.Commit
+	Retagged feed.Stamp
 	Reposted bool
 	// Author and Counts come in the same round trip, since a page needs them next. Author has no Fields if never written.
 	Author feed.Record
@@ -70,7 +71,7 @@ func (s *Store) Posts(ctx context.Context, ids []string) ([]StoredPost, error) {
 	var deleted bool
 	var fields []byte
 	scans := []any{
-		&i, &deleted, &fields, (*int64)(&p.Arrived.Stamp), (*lowXID)(&p.Arrived.XID), &p.Reposted,
+		&i, &deleted, &fields, (*int64)(&p.Arrived.Stamp), (*lowXID)(&p.Arrived.XID), (*int64)(&p.Retagged), &p.Reposted,
 		&p.Author.Deleted, (*[]byte)(&p.Author.Fields),
 		&p.Counts.Views, &p.Counts.Likes, &p.Counts.Comments, &p.Counts.Collects, &p.Counts.Shares,
 	}
@@ -98,8 +99,8 @@ func (s *Store) PostsAbove(ctx context.Context, ids []string, limit int) ([][]st
 // Repost is one repost of a post, undone or not, directly or through other reposts.
 type Repost struct {
 	feed.Position
-	AuthorID string
-	Arrived  feed.Commit
+	AuthorID, Channel string
+	Arrived           feed.Commit
 }
 
 // Reposts reads up to limit reposts of each post.
@@ -127,7 +128,7 @@ func (s *Store) reposts(ctx context.Context, posts int, sql string, arguments ..
 	all := make([][]Repost, posts)
 	var i int
 	var r Repost
-	scans := []any{&i, (*int64)(&r.At), &r.ID, &r.AuthorID, (*int64)(&r.Arrived.Stamp), (*lowXID)(&r.Arrived.XID)}
+	scans := []any{&i, (*int64)(&r.At), &r.ID, &r.AuthorID, &r.Channel, (*int64)(&r.Arrived.Stamp), (*lowXID)(&r.Arrived.XID)}
 	err := s.db.EachRow(ctx, sql, arguments, scans, func() error { all[i] = append(all[i], r); return nil })
 	return all, err
 }

@@ -10,7 +10,7 @@ import (
 	"twinfeed/feed"
 )
 
-// Relation is one row of what ties a viewer to others. Kind is KindUser only to say that the viewer is deleted.
+// Relation is one row of what ties a viewer to others. Kind is KindUser only if the viewer is deleted, or may have hidden labels.
 type Relation struct {
 	Kind *feed.Kind
 	// Target is the key that is not the viewer's, if there is one.
@@ -23,12 +23,16 @@ type Relation struct {
 
 // relationFacts selects the relations of one viewer from their tables.
 var relationFacts = func() string {
-	parts := []string{relationRows(feed.KindUser, 0, "deleted")}
+	parts := []string{relationRows(feed.KindUser, 0, `(deleted OR fields::text LIKE '%"hiddenLabels"%')`)}
 	for _, kind := range feed.Kinds {
 		// A scroll must know what it began with, so it needs the facts that have ended too.
 		wanted := "NOT deleted"
 		if kind.OrdersScrolls {
 			wanted = "true"
+		}
+		if kind.OrdersScrolls && kind.Limit > 0 {
+			// A viewer can leave any number of those.
+			wanted += fmt.Sprintf(" ORDER BY deleted, deleted_stamp DESC LIMIT %d", 2*kind.Limit)
 		}
 		switch kind.Cached {
 		case feed.WithActor:
@@ -55,10 +59,15 @@ func relationRows(kind *feed.Kind, viewerKey int, condition string) string {
 	viewer, target := kind.Keys[viewerKey].Column(), kind.Keys[len(kind.Keys)-1-viewerKey].Column()
 	transactions := "'0'::xid8 created_xid, '0'::xid8 deleted_xid"
 	if kind.OrdersScrolls {
-		transactions = knownXID("created_xid") + ", " + knownXID("deleted_xid")
+		transactions = "twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())), twinfeed.known_xid(deleted_xid, (SELECT pg_current_snapshot()))"
 	}
-	return fmt.Sprintf(`SELECT %d kind, %s target, deleted, created_stamp, coalesce(deleted_stamp, 0) ended, textsend(nullif(fields::text, '{}')) fields, %s
-		FROM %s WHERE %s = viewer AND %s`, slices.Index(feed.Kinds, kind), target, transactions, pg.Table(kind.Table()), viewer, condition)
+	fields := "nullif(fields::text, '{}')"
+	if kind.Dated != "" {
+		// No page needs the time, and it is as a rule the only field. Fields are in order of name, and no other ends so.
+		fields = fmt.Sprintf(`CASE WHEN fields::text NOT LIKE '{"%s":"%%Z"}' THEN %s END`, kind.Dated, fields)
+	}
+	return fmt.Sprintf(`(SELECT %d kind, %s target, deleted, created_stamp, coalesce(deleted_stamp, 0) ended, textsend(%s) fields, %s
+		FROM %s WHERE %s = viewer AND %s)`, slices.Index(feed.Kinds, kind), target, fields, transactions, pg.Table(kind.Table()), viewer, condition)
 }
 
 // Relations reads, for each viewer, the facts of every kind that is cached with them.

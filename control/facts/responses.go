@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/changelog"
+	"twinfeed/control/lists"
 	"twinfeed/control/pg"
 	"twinfeed/control/queries"
 	"twinfeed/feed"
@@ -31,6 +32,12 @@ func (e *factEffects) countResponses(post *feed.Post, change int64) {
 	if !post.Deleted && (post.Above() != "" || post.QuoteOf != "") {
 		e.log(changelog.Reactions, post.AuthorID)
 	}
+	if post.ReplyTo != "" {
+		e.keys = append(e.keys, lists.OldestReplies.Key(post.ReplyTo), lists.NewestReplies.Key(post.ReplyTo))
+	}
+	if post.QuoteOf != "" {
+		e.keys = append(e.keys, lists.Quotes.Key(post.QuoteOf))
+	}
 	for _, response := range post.Responses() {
 		row := responseRow{post.AuthorID, response.PostID, post.PublishedAt, change}
 		switch {
@@ -40,6 +47,8 @@ func (e *factEffects) countResponses(post *feed.Post, change int64) {
 		case response.Once:
 			e.tallies.Locked(response.PostID)
 			e.reposts = append(e.reposts, row)
+			e.keys = append(e.keys, lists.Reposts.Key(response.PostID))
+			e.notified.Count(feed.RepostNotification, response.PostID, post.PublishedAt, change)
 		default:
 			e.tallies.Of(response.PostID).Shares += change
 		}

@@ -22,10 +22,7 @@ func (s *Store) SiftBelow(ctx context.Context, viewer string, sieve *feed.Sieve,
 	case slices.Equal(leading, sieve.Languages):
 		leading = slices.Concat(leading, []string{ownPosts})
 	}
-	args := []any{
-		int64(below.At), below.ID, limit, leading, max(limit, siftedPerRead/len(leading)), viewer,
-		sieve.Topics, sieve.Languages, sieve.HiddenAuthors, sieve.Closed, sieve.Joined,
-	}
+	args := append([]any{int64(below.At), below.ID, limit, leading, max(limit, siftedPerRead/len(leading)), viewer}, sieve.Arguments()...)
 	found, err = pg.Read(ctx, s.db, func(ctx context.Context) (found []feed.Position, err error) {
 		var p feed.Position
 		var last bool
@@ -40,4 +37,31 @@ func (s *Store) SiftBelow(ctx context.Context, viewer string, sieve *feed.Sieve,
 		return found, err
 	})
 	return found, cut, err
+}
+
+// Narrowing is what Postgres can tell of whether a timeline's entry is shown. Like a sieve, it only spares work.
+type Narrowing struct {
+	Viewer string
+	Filter *feed.Filter
+	// Sieve has no Topics, and its Languages are without channels.
+	Sieve feed.Sieve
+	// RepostsOff are authors whose reposts the viewer has turned off.
+	RepostsOff []string
+}
+
+// Passing returns those of some entries that a narrowing lets through.
+func (s *Store) Passing(ctx context.Context, entries []feed.Position, n *Narrowing) ([]feed.Position, error) {
+	ids := make([]string, len(entries))
+	for i := range entries {
+		ids[i] = entries[i].ID
+	}
+	f, sieve := n.Filter, n.Sieve
+	// Replies have no topics, so what has a column is read from that.
+	sieve.Topics = (&feed.Filter{Tags: f.Tags, Categories: f.Categories}).Topics()
+	args := append([]any{ids, n.Viewer, f.Channels, f.Kinds, f.Pinned, f.Media, f.Communities, n.RepostsOff}, sieve.Arguments()...)
+	return pg.Read(ctx, s.db, func(ctx context.Context) (passing []feed.Position, err error) {
+		var i int
+		err = s.db.EachRow(ctx, queries.PassingEntries, args, []any{&i}, func() error { passing = append(passing, entries[i]); return nil })
+		return passing, err
+	})
 }

@@ -40,12 +40,17 @@ var factTables = func() map[*feed.Kind]*factTable {
 var postColumns = pg.Columns[*factRow]{
 	pg.Col("author_id", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.AuthorID) }),
 	pg.Col("published_ms", "bigint", func(r *factRow) int64 { return int64(r.post.PublishedAt) }),
-	pg.Col("listed", "bool", func(r *factRow) bool { return r.post.Listed() }),
+	pg.Col("listed", "bool", func(r *factRow) bool { return inOpenLists(r.post) }),
 	pg.Col("withheld", "bool", func(r *factRow) bool { return r.post.Withheld() }),
 	pg.Col("repost_of", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.RepostOf) }),
 	pg.Col("reply_to", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.ReplyTo) }),
 	pg.Col("quote_of", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.QuoteOf) }),
 	pg.Col("community_id", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.CommunityID) }),
+	pg.Col("channel", "text", func(r *factRow) pgtype.Text { return pg.Optional(r.post.ChannelLabel) }),
+	pg.Col("expires_ms", "bigint", func(r *factRow) *int64 { return (*int64)(r.post.ExpiresAt) }),
+	pg.Col("pinned", "bool", func(r *factRow) bool { return r.post.Pinned }),
+	pg.Col("media_types", "text", func(r *factRow) pgtype.Text { return pg.Optional(strings.Join(r.post.MediaTypes, "\x1f")) }),
+	pg.Col("labels", "text", func(r *factRow) pgtype.Text { return pg.Optional(strings.Join(r.post.ContentLabels, "\x1f")) }),
 	pg.Col("outline", "json", func(r *factRow) []byte { return feed.Outline(r.next.Fields) }),
 	pg.Col("base_counts", "jsonb", func(r *factRow) []byte {
 		if r.post.BaseCounts == nil {
@@ -56,15 +61,19 @@ var postColumns = pg.Columns[*factRow]{
 	}),
 }
 
+// inOpenLists is the column listed. A channel's posts are found only through its own topics.
+func inOpenLists(p *feed.Post) bool { return p.Listed() && p.ChannelLabel == "" }
+
+var followColumns = pg.Columns[*factRow]{
+	pg.Col("at_ms", "bigint", func(r *factRow) *int64 { return (*int64)(followedAt(r.next)) }),
+}
+
+var ownColumns = map[*feed.Kind]pg.Columns[*factRow]{feed.KindPost: postColumns, feed.KindFollow: followColumns}
+
 // noteTransactions keeps each stamp's transaction beside it, in the tables that decide the order of a scroll.
 const noteTransactions = `,
 	created_xid = CASE WHEN %[1]s.created_stamp = excluded.created_stamp THEN %[1]s.created_xid ELSE pg_current_xact_id() END,
 	deleted_xid = CASE WHEN %[1]s.deleted_stamp IS NOT DISTINCT FROM excluded.deleted_stamp THEN %[1]s.deleted_xid ELSE pg_current_xact_id() END`
-
-// knownXID reads such a transaction, or zero. One that has yet to happen here came with a restore from another server.
-func knownXID(column string) string {
-	return fmt.Sprintf("CASE WHEN pg_visible_in_snapshot(%[1]s, (SELECT pg_current_snapshot())) THEN %[1]s ELSE '0' END", column)
-}
 
 // lowXID scans the part of a transaction id that feed.Commit holds.
 type lowXID uint32
@@ -95,9 +104,7 @@ func newFactTable(kind *feed.Kind) *factTable {
 		pg.Col("fields", "json", func(r *factRow) []byte { return r.next.Fields }),
 		pg.Col("field_versions", "json", func(r *factRow) []byte { return r.next.FieldVersions }),
 	}
-	if kind == feed.KindPost {
-		values = append(values, postColumns...)
-	}
+	values = append(values, ownColumns[kind]...)
 	t.columns = append(t.columns, values...)
 	keyList := strings.Join(t.keys, ", ")
 	// LATERAL with a LIMIT makes each key one index probe, whatever the statistics say.

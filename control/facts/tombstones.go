@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"twinfeed/control/pg"
+	"twinfeed/control/queries"
 	"twinfeed/feed"
 )
 
@@ -22,5 +23,5 @@ func TombstoneSweeps() (statements []string) {
 			statements = append(statements, sweep)
 		}
 	}
-	return statements
+	return append(statements, queries.SweepListRoutes)
 }

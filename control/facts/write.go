@@ -154,6 +154,23 @@ func (set *factSet) dropPending(row *factRow) (err error) {
 	return err
 }
 
+// stamp notes when the fact began or ended, as a scroll sees it.
+func (row *factRow) stamp(now pgtype.Int8) {
+	was, is := live(row.old), live(row.next)
+	if flag := row.key.Kind.OnlyWhile; flag != "" {
+		was, is = row.old.Has(flag), row.next.Has(flag)
+	}
+	switch {
+	case was && !is:
+		row.removed = now
+	case row.next.Deleted && !row.removed.Valid:
+		// It ends without ever having begun.
+		row.created, row.removed = now, now
+	case is && !was || row.old == nil:
+		row.created = now
+	}
+}
+
 // changed returns the rows of a kind that the writes changed, ready to store.
 func (set *factSet) changed(kind *feed.Kind) (rows []*factRow, err error) {
 	stamp := pgtype.Int8{Int64: set.stamp, Valid: true}
@@ -161,12 +178,7 @@ func (set *factSet) changed(kind *feed.Kind) (rows []*factRow, err error) {
 		if row.next == row.old {
 			continue
 		}
-		if row.old == nil || live(row.next) && !live(row.old) {
-			row.created = stamp
-		}
-		if row.next.Deleted && (row.old == nil || live(row.old)) {
-			row.removed = stamp
-		}
+		row.stamp(stamp)
 		if kind == feed.KindPost {
 			if row.post, err = feed.DecodePost(row.key.IDs[0], row.next.Deleted, row.next.Fields); err != nil {
 				return nil, err
@@ -183,7 +195,7 @@ func (set *factSet) changed(kind *feed.Kind) (rows []*factRow, err error) {
 
 func (s *Store) storeFacts(ctx context.Context, set *factSet) error {
 	var tx pg.Transaction
-	var effects factEffects
+	effects := factEffects{now: set.now}
 	for _, kind := range feed.Kinds {
 		rows, err := set.changed(kind)
 		if err != nil {
@@ -191,7 +203,7 @@ func (s *Store) storeFacts(ctx context.Context, set *factSet) error {
 		}
 		for _, row := range rows {
 			effects.add(row)
-			if kind == feed.KindPost && suspended(set.userRecord(row.post.AuthorID)) {
+			if kind == feed.KindPost && set.userRecord(row.post.AuthorID).Has("suspended") {
 				effects.discounted = append(effects.discounted, row.post.AuthorID)
 			}
 		}

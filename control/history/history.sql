@@ -15,7 +15,7 @@ WHERE newer < sqlc.arg(most)::bigint;
 -- name: PostsBetween :many
 -- A deleted user's rows stay until they are erased, but must not come back into the model, here or below.
 SELECT p.id, p.deleted, coalesce(p.outline, p.fields) AS fields FROM twinfeed.posts p
-WHERE listed AND published_ms > $1 AND published_ms <= $2
+WHERE (listed OR NOT listed AND NOT deleted AND channel IS NOT NULL) AND published_ms > $1 AND published_ms <= $2
     AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE u.deleted AND u.id = author_id)
 ORDER BY published_ms, p.id;
 

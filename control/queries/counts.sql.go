@@ -54,6 +54,23 @@ func (q *Queries) AddToCounts(ctx context.Context, arg AddToCountsParams) error 
 	return err
 }
 
+const AddToPersonCounts = `-- name: AddToPersonCounts :exec
+INSERT INTO twinfeed.person_counts AS c (user_id, followers, following, posts)
+SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::bigint[])
+ON CONFLICT (user_id) DO UPDATE SET
+    followers = c.followers + excluded.followers, following = c.following + excluded.following, posts = c.posts + excluded.posts
+`
+
+func (q *Queries) AddToPersonCounts(ctx context.Context, column1 []string, column2 []int64, column3 []int64, column4 []int64) error {
+	_, err := q.db.Exec(ctx, AddToPersonCounts,
+		column1,
+		column2,
+		column3,
+		column4,
+	)
+	return err
+}
+
 const Counts = `-- name: Counts :many
 SELECT n - 1 AS i, views, likes, comments, collects, shares
 FROM unnest($1::text[]) WITH ORDINALITY wanted(id, n),
@@ -117,26 +134,37 @@ func (q *Queries) EraseDiscounts(ctx context.Context, userID string, limit int64
 	return result.RowsAffected(), nil
 }
 
+const ErasePersonCounts = `-- name: ErasePersonCounts :exec
+DELETE FROM twinfeed.person_counts WHERE user_id = $1
+`
+
+func (q *Queries) ErasePersonCounts(ctx context.Context, userID string) error {
+	_, err := q.db.Exec(ctx, ErasePersonCounts, userID)
+	return err
+}
+
 const HotCandidates = `-- name: HotCandidates :many
-WITH unsifted AS (
-    SELECT id, published_ms, base_counts, author_id, community_id, '' AS term FROM twinfeed.posts
-    WHERE $11::text[] IS NULL AND coalesce($14::text[], $15::text[]) IS NOT NULL AND listed AND published_ms >= $9::bigint
+WITH groups AS MATERIALIZED (SELECT array_agg(name) AS terms FROM (SELECT unnest($13::text[]) AS name, unnest($14::int[]) AS n) t GROUP BY n),
+unsifted AS (
+    SELECT id, published_ms, base_counts, author_id, community_id, labels, expires_ms, '' AS term FROM twinfeed.posts
+    WHERE $11::text[] IS NULL AND $12::bool AND listed AND published_ms >= $9::bigint
     UNION ALL
-    SELECT post_id, published_ms, base_counts, author_id, community_id, term FROM (
+    SELECT post_id, published_ms, base_counts, author_id, community_id, labels, expires_ms, term FROM (
         SELECT DISTINCT ON (post_id) post_id, published_ms, topic AS term FROM twinfeed.post_topics WHERE topic = ANY ($11) AND published_ms >= $9) t,
-        LATERAL (SELECT base_counts, author_id, community_id FROM twinfeed.posts WHERE id = post_id LIMIT 1) p),
+        LATERAL (SELECT base_counts, author_id, community_id, labels, expires_ms FROM twinfeed.posts WHERE id = post_id LIMIT 1) p),
 candidates AS (
     -- Unfiltered, the index has all that is needed.
-    SELECT id, published_ms, base_counts FROM twinfeed.posts WHERE coalesce($11, $14, $15) IS NULL AND listed AND published_ms >= $9
+    SELECT id, published_ms, base_counts FROM twinfeed.posts WHERE $11 IS NULL AND NOT $12 AND listed AND published_ms >= $9
     UNION ALL
     SELECT id, published_ms, base_counts FROM unsifted e
-    WHERE author_id <> ALL (coalesce($14, '{}'))
-        AND (community_id IS NULL OR $15 IS NULL OR community_id = ANY ($16::text[]) OR community_id <> ALL ($15) AND (
+    WHERE author_id <> ALL (coalesce($16::text[], '{}'))
+        AND (string_to_array(labels, E'\x1f') && $17::text[]) IS NOT TRUE AND (expires_ms IS NULL OR expires_ms > $20::bigint)
+        AND (community_id IS NULL OR $18::text[] IS NULL OR community_id = ANY ($19::text[]) OR community_id <> ALL ($18) AND (
             SELECT NOT c.deleted AND c.fields->>'private' IS DISTINCT FROM 'true' FROM twinfeed.communities c WHERE c.id = community_id))
-        AND (cardinality($12::text[]) = 1 AND term = ANY ($12) OR NOT EXISTS (SELECT FROM unnest($12) other WHERE other <> term AND (
-            SELECT true FROM twinfeed.post_topics o WHERE (o.topic, o.published_ms, o.post_id) = (other, e.published_ms, e.id)) IS NULL))
-        AND ($13::text[] IS NULL OR term = ANY ($13) OR (
-            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($13) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1)))
+        AND (1 > ALL ($14) AND term = ANY ($13) OR NOT EXISTS (SELECT FROM groups WHERE term <> ALL (terms) AND (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY (terms) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1) IS NULL))
+        AND ($15::text[] IS NULL OR term = ANY ($15) OR (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($15) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1)))
 SELECT published_ms, id, ceiling FROM (
     SELECT published_ms, id, (
         $1::float8 * (coalesce(views, 0) + coalesce((base_counts->'views')::float8, 0)) +
@@ -163,11 +191,15 @@ type HotCandidatesParams struct {
 	Column9  int64
 	Limit    int64
 	Column11 []string
-	Column12 []string
+	Column12 bool
 	Column13 []string
-	Column14 []string
+	Column14 []int32
 	Column15 []string
 	Column16 []string
+	Column17 []string
+	Column18 []string
+	Column19 []string
+	Column20 int64
 }
 
 type HotCandidatesRow struct {
@@ -177,7 +209,7 @@ type HotCandidatesRow struct {
 }
 
 // $1 to $5 are the weights, $6 and $7 the decay's base and exponent, $8 the present and $9 the window's start.
-// $11 has the topics whose lists are read, if not that of all posts. $12 to $16 are the members of feed.Sieve, in their order.
+// $11 has the topics whose lists are read, if not that of all posts. $12 says whether to sift, and $13 to $20 are feed.Sieve.Arguments.
 func (q *Queries) HotCandidates(ctx context.Context, arg HotCandidatesParams) ([]HotCandidatesRow, error) {
 	rows, err := q.db.Query(ctx, HotCandidates,
 		arg.Column1,
@@ -196,6 +228,10 @@ func (q *Queries) HotCandidates(ctx context.Context, arg HotCandidatesParams) ([
 		arg.Column14,
 		arg.Column15,
 		arg.Column16,
+		arg.Column17,
+		arg.Column18,
+		arg.Column19,
+		arg.Column20,
 	)
 	if err != nil {
 		return nil, err
@@ -222,6 +258,44 @@ SELECT FROM twinfeed.users WHERE id = $1 FOR NO KEY UPDATE
 func (q *Queries) LockUser(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, LockUser, id)
 	return err
+}
+
+const PersonCounts = `-- name: PersonCounts :many
+SELECT n - 1 AS i, greatest(0, followers) AS followers, greatest(0, following) AS following, greatest(0, posts) AS posts
+FROM unnest($1::text[]) WITH ORDINALITY wanted(id, n),
+LATERAL (SELECT followers, following, posts FROM twinfeed.person_counts WHERE user_id = id LIMIT 1) found
+`
+
+type PersonCountsRow struct {
+	I         int64
+	Followers pgtype.Int8
+	Following pgtype.Int8
+	Posts     pgtype.Int8
+}
+
+func (q *Queries) PersonCounts(ctx context.Context, dollar_1 []string) ([]PersonCountsRow, error) {
+	rows, err := q.db.Query(ctx, PersonCounts, dollar_1)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PersonCountsRow
+	for rows.Next() {
+		var i PersonCountsRow
+		if err := rows.Scan(
+			&i.I,
+			&i.Followers,
+			&i.Following,
+			&i.Posts,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const ReportedPosts = `-- name: ReportedPosts :many

@@ -302,11 +302,15 @@ func (q *Queries) Outcomes(ctx context.Context, variant pgtype.Text) ([]Outcomes
 }
 
 const Stances = `-- name: Stances :many
-SELECT n - 1 AS i, post_id, flags FROM unnest($2::text[]) WITH ORDINALITY wanted(u, n), LATERAL (
-    SELECT post_id, flags FROM twinfeed.reactions WHERE user_id = u AND flags <> 0
+SELECT n - 1 AS i, post_id, flags, repost FROM unnest($2::text[]) WITH ORDINALITY wanted(u, n), LATERAL (
+    SELECT post_id, flags, '' AS repost FROM twinfeed.reactions WHERE user_id = u AND flags <> 0
     UNION ALL
-    SELECT target, $1::bigint FROM twinfeed.posts, unnest(array[repost_of, reply_to, quote_of]) target
-    WHERE author_id = u AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL AND target IS NOT NULL
+    SELECT target, $1::bigint, CASE WHEN p.repost_of IS NULL THEN '' ELSE p.id END FROM twinfeed.posts p, LATERAL (
+        WITH RECURSIVE up(target) AS (
+            SELECT unnest(array[p.repost_of, p.reply_to, p.quote_of])
+            UNION SELECT (SELECT repost_of FROM twinfeed.posts WHERE id = target) FROM up WHERE target IS NOT NULL AND p.repost_of IS NOT NULL)
+        SELECT target FROM up WHERE target IS NOT NULL) targets
+    WHERE author_id = u AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL
     LIMIT $3) found
 `
 
@@ -314,11 +318,12 @@ type StancesRow struct {
 	I      int64
 	PostID string
 	Flags  int64
+	Repost string
 }
 
-// Replying to, reposting or quoting a post is engaging with it, which has the flag $1.
-func (q *Queries) Stances(ctx context.Context, column1 int64, column2 []string, limit int64) ([]StancesRow, error) {
-	rows, err := q.db.Query(ctx, Stances, column1, column2, limit)
+// Replying to, reposting or quoting a post is engaging with it, which has the flag $1. A repost of a repost is one of the original.
+func (q *Queries) Stances(ctx context.Context, column1 pgtype.Int8, column2 []string, column3 pgtype.Int8) ([]StancesRow, error) {
+	rows, err := q.db.Query(ctx, Stances, column1, column2, column3)
 	if err != nil {
 		return nil, err
 	}
@@ -326,7 +331,12 @@ func (q *Queries) Stances(ctx context.Context, column1 int64, column2 []string, 
 	var items []StancesRow
 	for rows.Next() {
 		var i StancesRow
-		if err := rows.Scan(&i.I, &i.PostID, &i.Flags); err != nil {
+		if err := rows.Scan(
+			&i.I,
+			&i.PostID,
+			&i.Flags,
+			&i.Repost,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -338,18 +348,19 @@ func (q *Queries) Stances(ctx context.Context, column1 int64, column2 []string, 
 }
 
 const StancesOn = `-- name: StancesOn :many
-SELECT post_id, flags FROM twinfeed.reactions WHERE user_id = $2::text AND flags <> 0 AND post_id = ANY ($3::text[])
+SELECT post_id, flags, '' AS repost FROM twinfeed.reactions WHERE user_id = $2::text AND flags <> 0 AND post_id = ANY ($3::text[])
 UNION ALL
-SELECT target, $1::bigint FROM unnest($3::text[]) target, LATERAL (
-    SELECT 1 FROM twinfeed.posts WHERE reply_to = target AND author_id = $2::text AND deleted IS FALSE
-    UNION ALL SELECT 1 FROM twinfeed.posts WHERE repost_of = target AND author_id = $2::text AND deleted IS FALSE
-    UNION ALL SELECT 1 FROM twinfeed.posts WHERE quote_of = target AND author_id = $2::text AND deleted IS FALSE
+SELECT target, $1::bigint, repost FROM unnest($3::text[]) target, LATERAL (
+    SELECT id AS repost FROM twinfeed.posts WHERE repost_of = target AND author_id = $2::text AND deleted IS FALSE
+    UNION ALL SELECT '' FROM twinfeed.posts WHERE reply_to = target AND author_id = $2::text AND deleted IS FALSE
+    UNION ALL SELECT '' FROM twinfeed.posts WHERE quote_of = target AND author_id = $2::text AND deleted IS FALSE
     LIMIT 1) response
 `
 
 type StancesOnRow struct {
 	PostID string
 	Flags  int64
+	Repost string
 }
 
 // IS FALSE, unlike NOT, rules out the indexes that would walk all of the user's posts.
@@ -362,7 +373,7 @@ func (q *Queries) StancesOn(ctx context.Context, column1 int64, column2 string, 
 	var items []StancesOnRow
 	for rows.Next() {
 		var i StancesOnRow
-		if err := rows.Scan(&i.PostID, &i.Flags); err != nil {
+		if err := rows.Scan(&i.PostID, &i.Flags, &i.Repost); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

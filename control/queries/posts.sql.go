@@ -168,7 +168,7 @@ func (q *Queries) FirstOfEachDayBelow(ctx context.Context, arg FirstOfEachDayBel
 }
 
 const LargePosts = `-- name: LargePosts :many
-SELECT id FROM twinfeed.posts WHERE id = ANY ($1::text[]) AND outline IS NOT NULL
+SELECT id FROM twinfeed.posts WHERE id = ANY ($1::text[]) AND outline::text LIKE '%"largeMedia"%'
 `
 
 func (q *Queries) LargePosts(ctx context.Context, dollar_1 []string) ([]string, error) {
@@ -292,6 +292,17 @@ func (q *Queries) NewestEntries(ctx context.Context, limit int64) ([]NewestEntri
 	return items, nil
 }
 
+const NoteRetagged = `-- name: NoteRetagged :exec
+WITH noted AS (UPDATE twinfeed.posts SET retagged_stamp = (date_part('epoch', clock_timestamp()) * 1e6)::bigint WHERE id = ANY ($1::text[]))
+INSERT INTO twinfeed.changes (keys) SELECT array[$2::text] WHERE EXISTS (SELECT FROM twinfeed.posts WHERE repost_of = ANY ($1))
+`
+
+// $2 is logged if any of them has reposts.
+func (q *Queries) NoteRetagged(ctx context.Context, column1 []string, column2 pgtype.Text) error {
+	_, err := q.db.Exec(ctx, NoteRetagged, column1, column2)
+	return err
+}
+
 const PostFields = `-- name: PostFields :one
 SELECT coalesce((SELECT fields FROM twinfeed.posts WHERE id = $1), '{}')::json AS fields
 `
@@ -305,14 +316,15 @@ func (q *Queries) PostFields(ctx context.Context, id string) ([]byte, error) {
 
 const Posts = `-- name: Posts :many
 SELECT n - 1 AS i, deleted, fields, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid, coalesce(retagged_stamp, 0) AS retagged_stamp,
     (SELECT true FROM twinfeed.posts WHERE repost_of = post LIMIT 1) IS NOT NULL AS reposted,
     coalesce(author_deleted, false) AS author_deleted, author_fields,
     coalesce(views, 0) AS views, coalesce(likes, 0) AS likes, coalesce(comments, 0) AS comments,
     coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n)
 CROSS JOIN LATERAL (
-    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, author_id FROM twinfeed.posts WHERE id = post LIMIT 1) found
+    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id
+    FROM twinfeed.posts WHERE id = post LIMIT 1) found
 LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
 LEFT JOIN LATERAL (SELECT views, likes, comments, collects, shares FROM twinfeed.post_counts WHERE post_id = post LIMIT 1) counts ON true
 `
@@ -323,6 +335,7 @@ type PostsRow struct {
 	Fields        []byte
 	CreatedStamp  int64
 	CreatedXid    pgtype.Uint64
+	RetaggedStamp int64
 	Reposted      pgtype.Bool
 	AuthorDeleted bool
 	AuthorFields  []byte
@@ -333,7 +346,6 @@ type PostsRow struct {
 	Shares        int64
 }
 
-// A transaction that has yet to happen here came with a restore from another server, and reads as zero.
 func (q *Queries) Posts(ctx context.Context, dollar_1 []string) ([]PostsRow, error) {
 	rows, err := q.db.Query(ctx, Posts, dollar_1)
 	if err != nil {
@@ -349,6 +361,7 @@ func (q *Queries) Posts(ctx context.Context, dollar_1 []string) ([]PostsRow, err
 			&i.Fields,
 			&i.CreatedStamp,
 			&i.CreatedXid,
+			&i.RetaggedStamp,
 			&i.Reposted,
 			&i.AuthorDeleted,
 			&i.AuthorFields,
@@ -394,6 +407,36 @@ func (q *Queries) PostsAbove(ctx context.Context, column1 []string, column2 pgty
 	for rows.Next() {
 		var i PostsAboveRow
 		if err := rows.Scan(&i.I, &i.Above); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const PostsMentioning = `-- name: PostsMentioning :many
+SELECT id, fields FROM twinfeed.post_topics, LATERAL (SELECT id, author_id, fields FROM twinfeed.posts WHERE id = post_id LIMIT 1) p
+WHERE topic = $1 AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE u.deleted AND u.id = author_id) LIMIT $2
+`
+
+type PostsMentioningRow struct {
+	ID     string
+	Fields []byte
+}
+
+func (q *Queries) PostsMentioning(ctx context.Context, topic string, limit int64) ([]PostsMentioningRow, error) {
+	rows, err := q.db.Query(ctx, PostsMentioning, topic, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PostsMentioningRow
+	for rows.Next() {
+		var i PostsMentioningRow
+		if err := rows.Scan(&i.ID, &i.Fields); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -474,15 +517,15 @@ func (q *Queries) RecentByTopics(ctx context.Context, column1 []string, limit in
 }
 
 const Reposts = `-- name: Reposts :many
-SELECT n - 1 AS i, published_ms, id, coalesce(author_id, '') AS author_id, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid
+SELECT n - 1 AS i, published_ms, id, coalesce(author_id, '') AS author_id, coalesce(channel, '') AS channel, created_stamp,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n), LATERAL (
     WITH RECURSIVE below AS (
-        SELECT published_ms, id, author_id, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = post
+        SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = post
         UNION
-        SELECT p.published_ms, p.id, p.author_id, p.created_stamp, p.created_xid FROM below, LATERAL (
-            SELECT published_ms, id, author_id, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = below.id OFFSET 0) p)
-    SELECT published_ms, id, author_id, created_stamp, created_xid FROM below LIMIT $2) found
+        SELECT p.published_ms, p.id, p.author_id, p.channel, p.created_stamp, p.created_xid FROM below, LATERAL (
+            SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM twinfeed.posts WHERE repost_of = below.id OFFSET 0) p)
+    SELECT published_ms, id, author_id, channel, created_stamp, created_xid FROM below LIMIT $2) found
 `
 
 type RepostsRow struct {
@@ -490,6 +533,7 @@ type RepostsRow struct {
 	PublishedMs  pgtype.Int8
 	ID           pgtype.Text
 	AuthorID     pgtype.Text
+	Channel      pgtype.Text
 	CreatedStamp pgtype.Int8
 	CreatedXid   pgtype.Uint64
 }
@@ -508,6 +552,7 @@ func (q *Queries) Reposts(ctx context.Context, column1 []string, column2 pgtype.
 			&i.PublishedMs,
 			&i.ID,
 			&i.AuthorID,
+			&i.Channel,
 			&i.CreatedStamp,
 			&i.CreatedXid,
 		); err != nil {
@@ -522,14 +567,14 @@ func (q *Queries) Reposts(ctx context.Context, column1 []string, column2 pgtype.
 }
 
 const RepostsBy = `-- name: RepostsBy :many
-SELECT n - 1 AS i, published_ms, id, author, created_stamp,
-    CASE WHEN pg_visible_in_snapshot(created_xid, (SELECT pg_current_snapshot())) THEN created_xid ELSE '0' END AS created_xid
+SELECT n - 1 AS i, published_ms, id, author, coalesce(channel, '') AS channel, created_stamp,
+    twinfeed.known_xid(created_xid, (SELECT pg_current_snapshot())) AS created_xid
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) WITH ORDINALITY wanted(post, since, until, n), unnest($4::text[]) author, LATERAL (
-    (SELECT published_ms, id, created_stamp, created_xid FROM twinfeed.posts
+    (SELECT published_ms, id, channel, created_stamp, created_xid FROM twinfeed.posts
      WHERE repost_of = post AND author_id = author AND published_ms + 0 >= since AND published_ms + 0 < until LIMIT $5)
     UNION ALL
-    (SELECT published_ms, id, created_stamp, created_xid FROM (
-        SELECT published_ms, id, repost_of, created_stamp, created_xid FROM twinfeed.posts
+    (SELECT published_ms, id, channel, created_stamp, created_xid FROM (
+        SELECT published_ms, id, repost_of, channel, created_stamp, created_xid FROM twinfeed.posts
         WHERE author_id = author AND repost_of IS NOT NULL AND published_ms >= since AND published_ms < until
         ORDER BY published_ms, id LIMIT $5) theirs
      WHERE repost_of <> post AND EXISTS (
@@ -552,6 +597,7 @@ type RepostsByRow struct {
 	PublishedMs  pgtype.Int8
 	ID           string
 	Author       pgtype.Text
+	Channel      string
 	CreatedStamp int64
 	CreatedXid   pgtype.Uint64
 }
@@ -578,6 +624,7 @@ func (q *Queries) RepostsBy(ctx context.Context, arg RepostsByParams) ([]Reposts
 			&i.PublishedMs,
 			&i.ID,
 			&i.Author,
+			&i.Channel,
 			&i.CreatedStamp,
 			&i.CreatedXid,
 		); err != nil {

@@ -9,30 +9,124 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const PassingEntries = `-- name: PassingEntries :many
+WITH groups AS MATERIALIZED (SELECT array_agg(name) AS terms FROM (SELECT unnest($9::text[]) AS name, unnest($10::int[]) AS n) t GROUP BY n)
+SELECT n - 1 AS i FROM unnest($1::text[]) WITH ORDINALITY wanted(entry, n)
+CROSS JOIN LATERAL (SELECT author_id, published_ms, channel, pinned, reply_to, repost_of FROM twinfeed.posts WHERE id = entry LIMIT 1) e
+LEFT JOIN LATERAL (
+    SELECT id, published_ms, author_id, community_id, labels, expires_ms, media_types, reply_to, repost_of,
+        coalesce('h' || channel || E'\x1f', '') AS prefix
+    FROM twinfeed.posts WHERE id = coalesce(e.repost_of, entry) LIMIT 1) s ON true
+WHERE CASE WHEN $3::text[] IS NULL THEN e.channel IS NULL ELSE e.channel = ANY ($3) END
+    AND ($4::text[] IS NULL OR CASE WHEN e.repost_of IS NOT NULL THEN 'reposts' WHEN e.reply_to IS NOT NULL THEN 'replies' ELSE 'posts' END = ANY ($4))
+    AND (e.pinned OR NOT $5::bool)
+    AND (e.repost_of IS NULL OR e.author_id <> ALL (coalesce($8::text[], '{}')) OR s.repost_of IS NOT NULL OR e.published_ms <= s.published_ms
+        OR (SELECT true FROM twinfeed.posts o WHERE o.repost_of = e.repost_of AND o.author_id < e.author_id LIMIT 1)
+        OR (SELECT true FROM twinfeed.posts o WHERE o.repost_of = e.repost_of AND o.author_id > e.author_id LIMIT 1)
+        OR (SELECT true FROM twinfeed.posts o WHERE o.repost_of = entry LIMIT 1))
+    AND (s.author_id IS NULL OR s.repost_of IS NOT NULL
+        OR ($6::text[] IS NULL OR string_to_array(media_types, E'\x1f') && $6)
+        AND ($7::text[] IS NULL OR community_id = ANY ($7))
+        AND s.author_id <> ALL (coalesce($12::text[], '{}'))
+        AND (string_to_array(labels, E'\x1f') && $13::text[]) IS NOT TRUE
+        AND (s.author_id = $2::text OR (expires_ms IS NULL OR expires_ms > $16::bigint)
+            AND (community_id = ANY ($15::text[]) OR (community_id = ANY ($14::text[])) IS NOT TRUE)
+            AND ($11::text[] IS NULL OR s.reply_to IS NOT NULL OR (
+                SELECT true FROM unnest($11) term, twinfeed.post_topics o
+                WHERE (o.topic, o.published_ms, o.post_id) = (prefix || term, s.published_ms, s.id) LIMIT 1)))
+        AND ($9 IS NULL OR s.reply_to IS NOT NULL OR NOT EXISTS (SELECT FROM groups WHERE (
+            SELECT true FROM unnest(terms) term, twinfeed.post_topics o
+            WHERE (o.topic, o.published_ms, o.post_id) = (prefix || term, s.published_ms, s.id) LIMIT 1) IS NULL)))
+ORDER BY n
+`
+
+type PassingEntriesParams struct {
+	Column1  []string
+	Column2  string
+	Column3  []string
+	Column4  []string
+	Column5  bool
+	Column6  []string
+	Column7  []string
+	Column8  []string
+	Column9  []string
+	Column10 []int32
+	Column11 []string
+	Column12 []string
+	Column13 []string
+	Column14 []string
+	Column15 []string
+	Column16 int64
+}
+
+// It gives the places in $1 of the timeline entries that may be shown to the viewer $2. $3 to $7 are a filter's channels, kinds,
+// pinned, media and communities. $8 has the authors whose reposts are off, and $9 to $16 are feed.Sieve.Arguments, without channels.
+// What looks at the post on the card, s, passes all of a group of reposts or none. So a group never loses the entry that places it.
+// For the same reason, a repost that is off is left out only if it can place no group but its own.
+func (q *Queries) PassingEntries(ctx context.Context, arg PassingEntriesParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, PassingEntries,
+		arg.Column1,
+		arg.Column2,
+		arg.Column3,
+		arg.Column4,
+		arg.Column5,
+		arg.Column6,
+		arg.Column7,
+		arg.Column8,
+		arg.Column9,
+		arg.Column10,
+		arg.Column11,
+		arg.Column12,
+		arg.Column13,
+		arg.Column14,
+		arg.Column15,
+		arg.Column16,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var i int64
+		if err := rows.Scan(&i); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const SiftBelow = `-- name: SiftBelow :many
+WITH groups AS MATERIALIZED (SELECT array_agg(name) AS terms FROM (SELECT unnest($7::text[]) AS name, unnest($8::int[]) AS n) t GROUP BY n)
 SELECT published_ms, id, bool_or(cut)::bool AS cut FROM unnest($4::text[]) term, LATERAL (
     SELECT published_ms, id, step = $5::bigint AS cut FROM (
-        SELECT published_ms, id, author_id, community_id, listed, row_number() OVER () AS step FROM (
-            (SELECT published_ms, id, author_id, community_id, listed FROM twinfeed.posts
+        SELECT published_ms, id, author_id, community_id, labels, expires_ms, listed, row_number() OVER () AS step FROM (
+            (SELECT published_ms, id, author_id, community_id, labels, expires_ms, listed FROM twinfeed.posts
              WHERE term = '' AND listed AND (published_ms, id) < ($1::bigint, $2::text)
              ORDER BY published_ms DESC, id DESC LIMIT $5)
             UNION ALL
-            (SELECT published_ms, id, author_id, community_id, listed FROM twinfeed.posts
+            (SELECT published_ms, id, author_id, community_id, labels, expires_ms, listed OR channel IS NOT NULL FROM twinfeed.posts
              WHERE term = 'own' AND author_id = $6::text AND (NOT deleted OR repost_of IS NOT NULL) AND (published_ms, id) < ($1, $2)
              ORDER BY published_ms DESC, id DESC LIMIT $5)
             UNION ALL
-            (SELECT t.published_ms, post_id, p.author_id, p.community_id, true FROM twinfeed.post_topics t,
-                 LATERAL (SELECT author_id, community_id FROM twinfeed.posts WHERE id = post_id LIMIT 1) p
+            (SELECT t.published_ms, post_id, p.author_id, p.community_id, p.labels, p.expires_ms, true FROM twinfeed.post_topics t,
+                 LATERAL (SELECT author_id, community_id, labels, expires_ms FROM twinfeed.posts WHERE id = post_id LIMIT 1) p
              WHERE topic = term AND (t.published_ms, post_id) < ($1, $2)
              ORDER BY t.published_ms DESC, post_id DESC LIMIT $5)) entries) e
-    WHERE step = $5 OR listed AND author_id <> ALL (coalesce($9::text[], '{}'))
-        AND (community_id IS NULL OR $10::text[] IS NULL OR author_id = $6 OR community_id = ANY ($11::text[])
-            OR community_id <> ALL ($10) AND (
+    WHERE step = $5 OR listed AND author_id <> ALL (coalesce($10::text[], '{}'))
+        AND (string_to_array(labels, E'\x1f') && $11::text[]) IS NOT TRUE
+        AND (expires_ms IS NULL OR expires_ms > $14::bigint OR author_id = $6)
+        AND (community_id IS NULL OR $12::text[] IS NULL OR author_id = $6 OR community_id = ANY ($13::text[])
+            OR community_id <> ALL ($12) AND (
                 SELECT NOT c.deleted AND c.fields->>'private' IS DISTINCT FROM 'true' FROM twinfeed.communities c WHERE c.id = community_id))
-        AND NOT EXISTS (SELECT FROM unnest($7::text[]) other WHERE other <> term AND (
-            SELECT true FROM twinfeed.post_topics o WHERE (o.topic, o.published_ms, o.post_id) = (other, e.published_ms, e.id)) IS NULL)
-        AND ($8::text[] IS NULL OR term = ANY ($8) OR author_id = $6 OR (
-            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($8) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1))
+        AND ($7 IS NULL OR NOT EXISTS (SELECT FROM groups WHERE term <> ALL (terms) AND (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY (terms) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1) IS NULL))
+        AND ($9::text[] IS NULL OR term = ANY ($9) OR author_id = $6 OR (
+            SELECT true FROM twinfeed.post_topics o WHERE o.topic = ANY ($9) AND (o.published_ms, o.post_id) = (e.published_ms, e.id) LIMIT 1))
     LIMIT $3) found
 GROUP BY published_ms, id ORDER BY published_ms DESC, id DESC LIMIT $3
 `
@@ -45,10 +139,13 @@ type SiftBelowParams struct {
 	Column5  int64
 	Column6  string
 	Column7  []string
-	Column8  []string
+	Column8  []int32
 	Column9  []string
 	Column10 []string
 	Column11 []string
+	Column12 []string
+	Column13 []string
+	Column14 int64
 }
 
 type SiftBelowRow struct {
@@ -59,7 +156,7 @@ type SiftBelowRow struct {
 
 // It reads up to $5 entries below ($1, $2) from each list in $4: a topic's, that of all posts (”), or the viewer's ('own').
 // It gives those that pass, and the last one read of a list that has more. The viewer, $6, may see their own in any language.
-// $7 to $11 are the members of feed.Sieve, in their order.
+// $7 to $14 are feed.Sieve.Arguments.
 func (q *Queries) SiftBelow(ctx context.Context, arg SiftBelowParams) ([]SiftBelowRow, error) {
 	rows, err := q.db.Query(ctx, SiftBelow,
 		arg.Column1,
@@ -73,6 +170,9 @@ func (q *Queries) SiftBelow(ctx context.Context, arg SiftBelowParams) ([]SiftBel
 		arg.Column9,
 		arg.Column10,
 		arg.Column11,
+		arg.Column12,
+		arg.Column13,
+		arg.Column14,
 	)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func TestIndexesFollowEditsInAnyOrder(t *testing.T) {
 				}
 			}
 			req := request("bo")
-			req.Size, req.Filter.Tag, req.Config.Recall = 3, tag, recall.Budgets{Latest: recall.Budget{Quota: 3}}
+			req.Size, req.Filter.Tags, req.Config.Recall = 3, strings.Fields(tag), recall.Budgets{Latest: recall.Budget{Quota: 3}}
 			req.Config.Pinned["completeness"] = 0
 			if got := idsOf(Rank(m, req, nil).Candidates); !slices.Equal(got, want) {
 				t.Fatalf("newest on %q = %v, want %v", tag, got, want)

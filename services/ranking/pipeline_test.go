@@ -164,14 +164,14 @@ func TestPoolsHoldOnlyEligiblePosts(t *testing.T) {
 	w.Act("bo", feed.Like, feed.Minute, "liked")
 	w.Act("bo", feed.Dislike, feed.Minute, "disliked")
 	m, req := w.Model(t), request("bo")
-	req.Filter = feed.Filter{Tag: "go", Language: "en"}
+	req.Filter = feed.Filter{Tags: []string{"go"}, Language: "en"}
 	req.Skip = func(id string, fingerprint uint64) bool {
 		return id == "skipped" && fingerprint == feed.Fingerprint(id)
 	}
 	if got := idsOf(Rank(m, req, nil).Candidates); !slices.Equal(got, []string{"fine", "british"}) {
 		t.Errorf("pool = %v", got)
 	}
-	req.Filter.Tag = "unheard-of"
+	req.Filter.Tags = []string{"unheard-of"}
 	if got := idsOf(Rank(m, req, nil).Candidates); got != nil {
 		t.Errorf("pool of an unknown tag = %v", got)
 	}

@@ -2,6 +2,8 @@
 package scenes
 
 import (
+	"slices"
+
 	"twinfeed/control"
 	"twinfeed/control/cache"
 	"twinfeed/feed"
@@ -13,8 +15,13 @@ import (
 	"twinfeed/services/scenes/history"
 	"twinfeed/services/scenes/hot"
 	"twinfeed/services/scenes/latest"
+	"twinfeed/services/scenes/notifications"
+	"twinfeed/services/scenes/people"
+	"twinfeed/services/scenes/threads"
 	"twinfeed/services/serving/cursors"
+	"twinfeed/services/serving/indexed"
 	"twinfeed/services/serving/scene"
+	"twinfeed/services/serving/timelines"
 	"twinfeed/telemetry"
 )
 
@@ -41,19 +48,25 @@ type Scenes struct {
 
 // New builds them all.
 func New(p Parts) (s Scenes, err error) {
-	newest := latest.New(p.Store.Facts, p.Cache)
+	merged, indexes := timelines.New(p.Store.Facts, p.Cache), indexed.New(p.Store.Lists, p.Cache)
+	newest := latest.New(p.Store.Facts, p.Cache, merged)
 	s.Hot = hot.New(p.Store.Counts, p.Cache, p.Versions, newest, p.Tuning, p.Clock, p.Metrics)
 	s.ForYou = foryou.New(foryou.Parts{
 		Jobs: p.Store.Jobs, Events: p.Store.Events, Cache: p.Cache, Versions: p.Versions, Seen: p.Seen,
 		Reader: p.Reader, Latest: newest, Ranker: p.Ranker, Metrics: p.Metrics,
 	})
-	s.Set, err = scene.NewSet(
-		following.New(p.Store.Facts, p.Store.Counts, p.Cache, p.Versions, p.Keys, p.Metrics).Scene(),
-		s.ForYou.Scene(),
-		s.Hot.Scene(),
-		newest.Scene(),
-		history.Scene(p.Store.Events),
-	)
+	follows := following.New(following.Parts{
+		Facts: p.Store.Facts, Counts: p.Store.Counts, Cache: p.Cache, Timelines: merged, Versions: p.Versions, Keys: p.Keys, Metrics: p.Metrics,
+	})
+	s.Set, err = scene.NewSet(slices.Concat(
+		[]*scene.Scene{
+			follows.Scene(), s.ForYou.Scene(), s.Hot.Scene(), newest.Scene(), follows.ListScene(),
+			history.Scene(p.Store.Events), history.Likes(indexes), history.Collects(indexes),
+			notifications.New(notifications.Parts{Inbox: p.Store.Inbox, Facts: p.Store.Facts, Cache: p.Cache}).Scene(),
+		},
+		threads.New(threads.Parts{Replies: p.Store.Lists, Counts: p.Store.Counts, Cache: p.Cache, Lists: indexes, Versions: p.Versions}).Scenes(),
+		people.New(people.Parts{Counts: p.Store.Counts, Follows: p.Store.Lists, Cache: p.Cache, Lists: indexes}).Scenes(),
+	)...)
 	for _, each := range s.Set {
 		p.Metrics.ExpectScene(each.Name)
 	}

@@ -44,7 +44,7 @@ func (f *field) leftOut(text string) bool {
 	case "", `\N`:
 		return true
 	case "NULL":
-		return f.Name != "word"
+		return !f.isWord()
 	case "null":
 		return f.Shape != feed.TextShape && f.Shape != feed.IDShape
 	default:
@@ -128,7 +128,7 @@ func idValue(text string, f *field) (jsontext.Value, error) {
 	if len(text) > 3 && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
 		return ingest.Quote(text[2 : len(text)-1]), nil
 	}
-	if f.Name != "word" && strings.ContainsAny(text, ".,+#") && mangledID.MatchString(text) {
+	if !f.isWord() && strings.ContainsAny(text, ".,+#") && mangledID.MatchString(text) {
 		return nil, errMangledID
 	}
 	return ingest.Quote(text), nil
@@ -200,6 +200,9 @@ func (f *field) listValue(text string) (jsontext.Value, error) {
 		if name, err := ingest.String(entry, feed.MaxLabelBytes); err == nil && f.choices != nil {
 			entry = ingest.Quote(f.choose(name))
 		}
+		if number, err := ingest.String(entry, feed.MaxLabelBytes); err == nil && f.Entry.Fraction && jsontext.Value(number).IsValid() {
+			entry = jsontext.Value(number)
+		}
 		list = append(list, entry...)
 	}
 	return append(list, ']'), nil
@@ -216,7 +219,7 @@ func splitList(text string) (entries []jsontext.Value, err error) {
 		if !jsontext.Value(text).IsValid() {
 			return nil, errList
 		}
-		return ingest.Elements([]byte(text), feed.MaxTags)
+		return ingest.Elements([]byte(text), feed.MaxEntries)
 	case text == "{}":
 	case strings.HasPrefix(text, "{"):
 		inside, closed := strings.CutSuffix(text[1:], "}")

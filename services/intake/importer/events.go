@@ -40,9 +40,17 @@ func eventKind() *kind {
 
 func loadEvents(ctx context.Context, r *fileRun) error {
 	ids := eventIDs{occurrences: map[uint64]uint32{}}
+	declared, err := r.declaredFeeds(ctx)
+	if err != nil {
+		return err
+	}
 	return load(ctx, r, loader[feed.Event]{
 		build: func(row *row) (feed.Event, error) {
 			e, err := r.buildEvent(row)
+			// An export may name a feed that is gone.
+			if scene := e.Detail.Scene; err == nil && scene != "" && !e.Tallied && !declared.Knows(scene) {
+				err = ingest.ErrUnknownScene
+			}
 			if err == nil && e.ID == "" {
 				e.ID = ids.next(e, r.shift)
 			}

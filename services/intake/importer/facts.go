@@ -101,7 +101,7 @@ func valueIn(w *feed.Write, name string) string {
 	if value := w.Fields[name]; value != nil {
 		return (&cell{json: value}).spelling()
 	}
-	if name == "word" {
+	if name == "word" || name == "tag" {
 		return w.IDs[1]
 	}
 	return ""

@@ -173,7 +173,8 @@ func (p *Plan) Load(ctx context.Context, target Target) (summary Summary, err er
 	summary.UnknownCommunities = r.communities.unknownIDs()
 	summary.UnknownPosts = r.posts.unknownIDs()
 	if target.Store != nil && ctx.Err() == nil {
-		err = errors.Join(err, target.Store.ChangeLog.Announce(ctx, changelog.SettledKey))
+		// Transactions ran side by side, so a reply may have missed the post whose author it notifies.
+		err = errors.Join(err, target.Store.Inbox.Tidy(ctx), target.Store.ChangeLog.Announce(ctx, changelog.SettledKey))
 	}
 	return summary, err
 }

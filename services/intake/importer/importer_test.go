@@ -91,7 +91,7 @@ func TestGoodRowsLoadAndBadOnesAreNamed(t *testing.T) {
 		"posts.csv", "id,author,created_at,text,visibility\np1,ann,2026-08-01,\"two\nlines\",Followers\np2,ann,2026-08-01,,friends\np3,cy,2026-08-01,,\np4,ann,2030-01-01,,\n")
 	want := []string{
 		`follows-2026-08.csv.gz:3: targetId "bo": a user cannot follow themselves`,
-		`posts.csv:4: audience "friends": must be one of public, followers, self`,
+		`posts.csv:4: audience "friends": must be one of public, followers, community, self`,
 		`posts.csv:6: publishedAt "2030-01-01T00:00:00.000Z": 2030-01-01T00:00:00.000Z is more than 5 minutes ahead`,
 	}
 	for _, target := range []*control.Store{nil, store} {

@@ -48,8 +48,11 @@ func newFields(declared ...feed.Field) (fields []*field) {
 
 // happened reports whether the field is the time of something past, and not of something planned.
 func (f *field) happened() bool {
-	return f.Shape == feed.TimeShape && f.Name != "until" && f.Name != "from"
+	return f.Shape == feed.TimeShape && !f.Planned
 }
+
+// isWord reports whether the field is a key that may be any word, also one that elsewhere marks an empty cell.
+func (f *field) isWord() bool { return f.Name == "word" || f.Name == "tag" }
 
 func kindNamed(name string) *kind {
 	name = fold(name)

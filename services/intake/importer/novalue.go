@@ -31,7 +31,7 @@ func (c *cell) marksNoValue() bool {
 		}
 	case f.Name == "language" || f.Name == "languages":
 		// NA and nil would pass for the tags of Nauruan and Nila.
-	case f.Shape != feed.IDShape || f.Name == "word":
+	case f.Shape != feed.IDShape || f.isWord():
 		return false
 	}
 	return noValueMarkers[strings.TrimSpace(c.spelling())]

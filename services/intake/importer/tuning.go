@@ -114,3 +114,19 @@ func oneByOne[T any](check func(T) error, restore func(*control.Store, context.C
 		})
 	}
 }
+
+// declaredFeeds reads the feeds that the config in force declares. A dry run has no config, and knows of none.
+func (r *run) declaredFeeds(ctx context.Context) (tuning.Feeds, error) {
+	if r.Store == nil {
+		return nil, nil
+	}
+	stored, err := r.Store.Config.Tuning(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := tuning.Resolve(stored.Config)
+	if err != nil {
+		return nil, err
+	}
+	return config.Feeds, nil
+}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +19,7 @@ const (
 	maxVariantBytes  = 200
 )
 
-var sceneNames = feed.Strings(feed.Feeds)
+var sceneNames = feed.Strings(feed.Scenes)
 
 // EventFields lists the members of an event that are kept.
 var EventFields = []feed.Field{
@@ -68,8 +69,7 @@ func (d *EventDraft) Set(name []byte, value jsontext.Value) (err error) {
 	case "authorClicked":
 		e.Detail.AuthorClicked, err = Bool(value)
 	case "scene":
-		choice, err = Choose(value, sceneNames)
-		e.Detail.Scene = feed.Feeds[choice]
+		e.Detail.Scene, err = scene(value)
 	case "feedVersion":
 		e.Detail.FeedVersion, err = String(value, maxVersionBytes)
 	case "position":
@@ -83,6 +83,18 @@ func (d *EventDraft) Set(name []byte, value jsontext.Value) (err error) {
 		return Blame(string(name), err)
 	}
 	return nil
+}
+
+// ErrUnknownScene refuses an event's scene.
+var ErrUnknownScene = feed.Invalid("scene", "must be a declared feed, or one of %s", strings.Join(sceneNames, ", "))
+
+// scene takes any name that a feed could have. Whether one has it is for the caller to check, who knows the config.
+func scene(value jsontext.Value) (feed.Scene, error) {
+	name, _ := String(value, feed.MaxIDBytes) // Anything else is no name.
+	if scene := feed.Scene(name); slices.Contains(feed.Scenes, scene) || scene.WellFormed() {
+		return scene, nil
+	}
+	return "", ErrUnknownScene
 }
 
 // Finish checks the event as a whole. Its user may still be empty.

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,6 +46,9 @@ func clean(f *feed.Field, value jsontext.Value) (jsontext.Value, error) {
 	case f.Shape == feed.BoolShape:
 		on, err := Bool(value)
 		return strconv.AppendBool(nil, on), err
+	case f.Fraction:
+		n, err := Number(value, -math.MaxFloat32, math.MaxFloat32)
+		return strconv.AppendFloat(nil, n, 'g', -1, 64), err
 	case f.Shape == feed.NumberShape:
 		n, err := Integer(value, f.Least, f.Most)
 		return strconv.AppendInt(nil, n, 10), err

@@ -76,7 +76,10 @@ func (d *Draft) Finish(remove bool) (feed.Write, error) {
 			return w, Blame(name, err)
 		}
 	}
-	switch {
+	w.Key = w.Folded()
+	switch last := len(w.Kind.Keys) - 1; {
+	case w.IDs[last] == "" || len(w.IDs[last]) > feed.MaxIDBytes:
+		return w, feed.Invalid(w.Kind.Keys[last].Name, "must be 1 to %d bytes long when normalised", feed.MaxIDBytes)
 	case remove:
 		w.Delete, w.Fields = true, nil
 		return w, nil

@@ -25,11 +25,15 @@ type Service struct{ Store Store }
 
 // Write stores the writes that have not been refused yet, and adds the store's refusals to the others.
 func (s Service) Write(ctx context.Context, writes []feed.Write, refusals []error) ([]error, error) {
+	for i := range writes {
+		writes[i].HappensNow = true
+	}
 	return ingest.Commit(ctx, writes, refusals, s.Store.Write)
 }
 
 // Get returns one fact as a JSON object with its keys, or feed.ErrNotFound.
 func (s Service) Get(ctx context.Context, key feed.Key) (jsontext.Value, error) {
+	key = key.Folded()
 	stored, err := s.Store.Records(ctx, key.Kind, []feed.Key{key})
 	if err != nil {
 		return nil, err
@@ -52,7 +56,7 @@ func (s Service) List(ctx context.Context, kind *feed.Kind, owner, after string,
 	// A post may take megabytes, so posts are read a few at a time, and a list of large ones ends early.
 	const postsPerRead, mostBytes = 8, 4 << 20
 	step := limit
-	if kind == feed.KindPost {
+	if kind == feed.KindPost || kind == feed.KindList {
 		step = postsPerRead
 	}
 	var found []facts.Fact

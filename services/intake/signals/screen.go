@@ -2,14 +2,11 @@ package signals
 
 import (
 	"context"
-	"fmt"
 
 	"twinfeed/feed"
 	"twinfeed/internal/rescue"
 	"twinfeed/services/serving/visibility"
 )
-
-var errNoSuchPost = fmt.Errorf("%w: no such post", feed.ErrNotFound)
 
 // crossesBlocks reports whether an event is taken from either side of a block. People must be able to report whoever
 // blocked them, and to take back what they gave.
@@ -76,7 +73,7 @@ func screenAccess(ctx context.Context, view *visibility.View, events []feed.Even
 		case view.Relations.Deleted:
 			refusals[i] = feed.ErrUserDeleted
 		case item.Verdict != "":
-			refusals[i] = errNoSuchPost
+			refusals[i] = visibility.ErrNoSuchPost
 		default:
 			limitBackdating(&events[i], item.Entry.Post.PublishedAt, view.Now)
 		}

@@ -56,12 +56,45 @@ func (s *Service) Report(ctx context.Context, from Reporter, raw []jsontext.Valu
 			refusals[i] = s.attribute(from, &events[i], now)
 		}
 	}
+	if err := s.refuseUnknownScenes(ctx, events, refusals); err != nil {
+		return nil, err
+	}
 	if !from.Backend {
 		if err := s.screen(ctx, from, events, refusals); err != nil {
 			return nil, err
 		}
 	}
 	return ingest.Commit(ctx, events, refusals, s.Store.Record)
+}
+
+// refuseUnknownScenes passes the fence only for a name that this process does not know yet.
+func (s *Service) refuseUnknownScenes(ctx context.Context, events []feed.Event, refusals []error) error {
+	unknown := func(declared tuning.Feeds) (places []int) {
+		for i := range events {
+			if scene := events[i].Detail.Scene; refusals[i] == nil && scene != "" && !declared.Knows(scene) {
+				places = append(places, i)
+			}
+		}
+		return places
+	}
+	if unknown(nil) == nil {
+		return nil
+	}
+	tuned, err := s.Tuning.For(ctx, "")
+	if err != nil || unknown(tuned.Feeds) == nil {
+		return err
+	}
+	if _, err := s.Cache.Fence(ctx); err != nil {
+		return err
+	}
+	tuned, err = s.Tuning.For(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, i := range unknown(tuned.Feeds) {
+		refusals[i] = ingest.ErrUnknownScene
+	}
+	return nil
 }
 
 // attribute settles whose event it is.

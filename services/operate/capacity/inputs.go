@@ -43,10 +43,10 @@ type Inputs struct {
 	PostgresCores float64 `name:"postgres-cores" env:"-" default:"64" min:"0.1" max:"4096" help:"Cores of the largest Postgres that you would run."`
 	PostgresTB    float64 `name:"postgres-tb" env:"-" default:"32" min:"0.001" max:"1e6" help:"Its disk in terabytes."`
 	UserBytes     float64 `name:"user-bytes" env:"-" default:"600" min:"1" max:"1e9" help:"Bytes in Postgres per user."`
-	FollowBytes   float64 `name:"follow-bytes" env:"-" default:"195" min:"1" max:"1e9" help:"Bytes in Postgres per follow."`
+	FollowBytes   float64 `name:"follow-bytes" env:"-" default:"285" min:"1" max:"1e9" help:"Bytes in Postgres per follow."`
 	PostBytes     float64 `name:"post-bytes" env:"-" default:"1550" min:"1" max:"1e9" help:"Bytes in Postgres per post."`
 	EventBytes    float64 `name:"event-bytes" env:"-" default:"87" min:"1" max:"1e9" help:"Bytes in Postgres per event."`
-	ReactionBytes float64 `name:"reaction-bytes" env:"-" default:"390" min:"1" max:"1e9" help:"Bytes in Postgres per user and post that they acted on."`
+	ReactionBytes float64 `name:"reaction-bytes" env:"-" default:"600" min:"1" max:"1e9" help:"Bytes in Postgres per user and post that they acted on."`
 
 	sources map[*float64]Source
 }

@@ -70,7 +70,7 @@ func (s Service) Viewer(ctx context.Context, id string) (*Overview, error) {
 	}
 	o := &Overview{
 		ID: r.Viewer, Name: user.Name, Known: user.Written, Deleted: user.Deleted, Variant: r.Tuned.Variant,
-		Follows: len(r.Relations.Follows.Authors) - 1, Blocks: len(r.Relations.Blocked), Mutes: len(r.Relations.Mutes),
+		Follows: len(r.Relations.Follows.Hashes) - 1, Blocks: len(r.Relations.Blocked), Mutes: len(r.Relations.Mutes),
 		Communities: len(r.Relations.Targets(feed.KindMember)), EventBatches: activity.Revision, Settings: r.Relations.Settings,
 	}
 	for _, scene := range []feed.Scene{feed.Following, feed.ForYou} {

@@ -2,6 +2,8 @@
 package tuning
 
 import (
+	"cmp"
+
 	"twinfeed/feed"
 	"twinfeed/services/ranking"
 )
@@ -16,6 +18,9 @@ type Config struct {
 	ForYou    ForYou         `json:"forYou" doc:"When For You pools are built."`
 	Hot       Hot            `json:"hot" doc:"The Hot scene."`
 	Events    Events         `json:"events" doc:"What is kept and counted." scope:"deployment"`
+	People    People         `json:"people" doc:"Who may list people." scope:"deployment"`
+	Guests    Guests         `json:"guests" doc:"Callers without a token." scope:"deployment"`
+	Feeds     Feeds          `json:"feeds" doc:"Further feeds, by name. Each has a scene, and may have a filter and a patch of this config." scope:"deployment"`
 	Ranking   ranking.Config `json:"ranking" doc:"What For You pools hold."`
 }
 
@@ -69,6 +74,17 @@ type Events struct {
 	LikesPerAddressPerMinute int `json:"likesPerAddressPerMinute" min:"1" max:"1000000" doc:"Viewers' likes from one address beyond this rate do not count in ranking."`
 }
 
+// People opens lists of people. A private account's open only to its followers.
+type People struct {
+	ShowFollows bool `json:"showFollows" doc:"Let viewers list other people's followers and follows."`
+	ShowLikers  bool `json:"showLikers" doc:"Let viewers list who liked and reposted other people's posts."`
+}
+
+// Guests says what callers without a token get.
+type Guests struct {
+	HiddenLabels []string `json:"hiddenLabels" doc:"Guests never get a post with one of these labels."`
+}
+
 // Default returns a new config with the defaults.
 func Default() *Config {
 	hot := feed.DefaultHotFormula
@@ -97,5 +113,5 @@ func (c *Config) Validate() error {
 		return feed.Invalid("forYou.lowWatermark", "%d must be below forYou.poolSize, %d, or every page would queue a rebuild",
 			c.ForYou.LowWatermark, c.ForYou.PoolSize)
 	}
-	return c.Ranking.Validate()
+	return cmp.Or(c.Ranking.Validate(), c.validateFeeds())
 }

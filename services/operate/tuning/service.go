@@ -20,6 +20,10 @@ type Tuned struct {
 	// Variant is "experiment:variant", or empty outside experiments.
 	Variant string
 	Version int64
+	// Feed is set if this is the config of a declared feed.
+	Feed *Declared
+
+	declared map[feed.Scene]*Declared
 }
 
 // Store holds the versions of the config.
@@ -37,9 +41,10 @@ type Service struct {
 
 // compiled holds every config that a viewer can get, so that a request only picks one.
 type compiled struct {
-	base     Tuned
-	running  []runningExperiment
-	variants map[string]Tuned
+	base        Tuned
+	running     []runningExperiment
+	variants    map[string]Tuned
+	guestLabels []string
 }
 
 type runningExperiment struct {
@@ -63,7 +68,11 @@ func compile(stored config.Tuning) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{base: Tuned{Config: base, Version: stored.Config.Version}, variants: map[string]Tuned{}}
+	c := &compiled{variants: map[string]Tuned{}, guestLabels: feed.Labels(base.Guests.HiddenLabels)}
+	c.base, err = newTuned(base, "", stored.Config.Version)
+	if err != nil {
+		return nil, err
+	}
 	for _, e := range stored.Running {
 		running := runningExperiment{Split: SplitOf(e)}
 		for i, variant := range e.Variants {
@@ -71,7 +80,10 @@ func compile(stored config.Tuning) (*compiled, error) {
 			if err != nil {
 				return nil, err
 			}
-			tuned := Tuned{Config: config, Variant: e.Label(i), Version: stored.Config.Version}
+			tuned, err := newTuned(config, e.Label(i), stored.Config.Version)
+			if err != nil {
+				return nil, err
+			}
 			running.variants = append(running.variants, tuned)
 			c.variants[tuned.Variant] = tuned
 		}
@@ -105,15 +117,15 @@ func (s *Service) For(ctx context.Context, viewer string) (Tuned, error) {
 }
 
 // Named returns the config of the variant that a scroll started with, or the base if its experiment has stopped.
-func (s *Service) Named(ctx context.Context, variant string) (Tuned, error) {
+func (s *Service) Named(ctx context.Context, variant string, declared feed.Scene) (Tuned, error) {
 	c, err := s.inForce.Get(ctx)
 	if err != nil {
 		return Tuned{}, err
 	}
 	if tuned, ok := c.variants[variant]; ok {
-		return tuned, nil
+		return tuned.In(declared)
 	}
-	return c.base, nil
+	return c.base.In(declared)
 }
 
 // Propose returns the viewer's config with a patch on top. It stores nothing.
@@ -126,7 +138,16 @@ func (s *Service) Propose(ctx context.Context, viewer string, mergePatch []byte)
 	if err != nil {
 		return Tuned{}, err
 	}
-	return Tuned{Config: config, Variant: tuned.Variant, Version: Proposed}, nil
+	return newTuned(config, tuned.Variant, Proposed)
+}
+
+// GuestLabels gives the folded labels that guests are kept from.
+func (s *Service) GuestLabels(ctx context.Context) ([]string, error) {
+	c, err := s.inForce.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.guestLabels, nil
 }
 
 // Split assigns viewers to an experiment's variants, the same way in every process and release.

@@ -138,7 +138,7 @@ func TestVariantsFollowTheBaseAndEndWithTheirExperiment(t *testing.T) {
 
 	for _, want := range []string{"mark:b", ""} {
 		in.read(t, "")
-		if tuned, err := in.Named(t.Context(), "mark:b"); err != nil || tuned.Variant != want {
+		if tuned, err := in.Named(t.Context(), "mark:b", ""); err != nil || tuned.Variant != want {
 			t.Errorf("Named = %q, %v, want %q", tuned.Variant, err, want)
 		}
 		must(t, store.Config.StopExperiment(t.Context(), "mark"))

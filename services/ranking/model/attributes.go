@@ -28,6 +28,10 @@ const (
 	Author    Kind = 'a'
 	Region    Kind = 'r'
 	Language  Kind = 'l'
+	Media     Kind = 'm'
+	Channel   Kind = 'h'
+	// ContentLabel is one of the labels that viewers may be kept from.
+	ContentLabel Kind = 'x'
 )
 
 // IsLabel reports whether the attribute is a tag or a category.
@@ -47,12 +51,25 @@ func (m *Model) FindAttribute(kind Kind, value string) Ref {
 	return m.attributes.find(string(kind) + value)
 }
 
-// AppendTopics adds the attributes that a filter asks for, with None for one that no post ever had.
-func (m *Model) AppendTopics(attributes []Ref, filter feed.Filter) []Ref {
-	for _, topic := range filter.Topics() {
-		attributes = append(attributes, m.attributes.find(topic))
+// Required lists groups of attributes. A post that a filter takes has one of each. A group is empty if no post ever had any.
+func (m *Model) Required(filter *feed.Filter) (groups [][]Ref) {
+	topics := filter.Topics()
+	if len(filter.Channels) > 0 {
+		topics = append(topics, nil)
 	}
-	return attributes
+	for _, channel := range filter.Channels {
+		topics[len(topics)-1] = append(topics[len(topics)-1], string(Channel)+channel)
+	}
+	for _, names := range topics {
+		var group []Ref
+		for _, name := range names {
+			if attribute := m.attributes.find(name); attribute != None {
+				group = append(group, attribute)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
 }
 
 // KindOf is the attribute's kind.

@@ -11,6 +11,8 @@ import (
 type Post struct {
 	Fingerprint uint64
 	Published   feed.Time
+	// Expires is zero for a post that never does.
+	Expires feed.Time
 	// Active is the time of the latest engagement.
 	Active feed.Time
 	// decayed is the engagement at each half-life, as it stood at the time Active.
@@ -26,7 +28,7 @@ type Post struct {
 	// lastEngager is the interaction of the newest engager who is no guest.
 	lastEngager                                            Ref
 	postingCount, LabelCount, TermCount, completenessParts uint8
-	Recommendable, FollowersOnly, inCommunity              bool
+	Recommendable, FollowersOnly, InChannel, inCommunity   bool
 }
 
 // Dated is an entry of the timeline. Its post is None once that has moved to another time.
@@ -64,7 +66,7 @@ type Draft struct {
 
 // NewDraft analyses a post.
 func NewDraft(p *feed.Post) Draft {
-	const maxTags = 32
+	const maxTags, maxOthers = 32, 16
 	d := Draft{post: p}
 	if !p.Listed() {
 		return d
@@ -79,10 +81,13 @@ func NewDraft(p *feed.Post) Draft {
 	add(Author, p.AuthorID)
 	add(Tag, p.Labels[:min(maxTags, len(p.Labels))]...)
 	add(Category, p.CategoryLabel)
-	add(Term, terms(p.Text)...)
+	add(Term, terms(p.PlainText())...)
 	add(Community, p.CommunityID)
 	add(Region, feed.Label(p.Region))
 	add(Language, feed.LanguageLabel(p.Language))
+	add(Media, p.MediaTypes[:min(maxOthers, len(p.MediaTypes))]...)
+	add(Channel, p.ChannelLabel)
+	add(ContentLabel, p.ContentLabels[:min(maxOthers, len(p.ContentLabels))]...)
 	return d
 }
 
@@ -114,7 +119,11 @@ func (m *Model) put(d Draft) {
 		return
 	}
 	p.Recommendable = d.post.MayBeRecommended()
-	p.FollowersOnly = !d.post.Audience.Admits(false)
+	p.FollowersOnly = d.post.Audience == feed.Followers
+	p.InChannel, p.Expires = d.post.ChannelLabel != "", 0
+	if d.post.ExpiresAt != nil {
+		p.Expires = max(1, *d.post.ExpiresAt)
+	}
 	p.inCommunity = d.post.CommunityID != ""
 	p.completenessParts = completenessParts(d.post)
 	p.basePoints = 0

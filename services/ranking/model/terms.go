@@ -78,7 +78,7 @@ func (p *Post) Completeness() float64 { return float64(p.completenessParts) / 4 
 // completenessParts counts which of text, a longer text, a label and media the post has.
 func completenessParts(p *feed.Post) (parts uint8) {
 	const longerText = 80
-	for _, has := range []bool{p.Text != "", len(p.Text) >= longerText, len(p.Labels) > 0 || p.Category != "", len(p.Media) > 0} {
+	for _, has := range []bool{p.PlainText() != "", len(p.PlainText()) >= longerText, len(p.Labels) > 0 || p.Category != "", len(p.Media) > 0} {
 		if has {
 			parts++
 		}

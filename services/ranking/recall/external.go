@@ -82,9 +82,17 @@ func (r *recommender) fetch(ctx context.Context, req *Request) ([]string, error)
 	return r.breaker.Execute(func() ([]string, error) {
 		return r.ask(ctx, req.External.URL, question{
 			Viewer: req.Viewer.ID, Limit: req.Budgets.External.Quota, Interests: req.Viewer.Interests, Region: req.Viewer.Region,
-			Language: req.Filter.Language, Tag: req.Filter.Tag, Category: req.Filter.Category,
+			Language: req.Filter.Language, Tag: sole(req.Filter.Tags), Category: sole(req.Filter.Categories),
 		})
 	})
+}
+
+// sole is the value of a filter that has exactly one. The recommender is not told of others, and its answer is filtered.
+func sole(values []string) string {
+	if len(values) != 1 {
+		return ""
+	}
+	return values[0]
 }
 
 func (r *recommender) ask(ctx context.Context, address string, q question) ([]string, error) {

@@ -22,8 +22,10 @@ type Viewer struct {
 	Languages []string
 	// ClosedCommunities and HiddenAuthors are some of those whose posts the viewer may not see.
 	ClosedCommunities, HiddenAuthors []string
-	Follows                          iter.Seq[string]
-	IsFollowed                       func(string) bool
+	// HiddenLabels are those that the viewer is kept from.
+	HiddenLabels []string
+	Follows      iter.Seq[string]
+	IsFollowed   func(string) bool
 	// SecondHop is a sample of the users whom followed users follow.
 	SecondHop []string
 }
@@ -64,8 +66,8 @@ type Search struct {
 	Model   *model.Model
 	Profile model.Profile
 	Peers   model.Peers
-	// Required are the topics of the filter.
-	Required   []model.Ref
+	// Required has the groups of attributes that the filter asks for one of.
+	Required   [][]model.Ref
 	Candidates []Candidate
 	// Late names the sources that ran out of time.
 	Late []string
@@ -75,7 +77,7 @@ type Search struct {
 
 	viewer    model.Ref
 	languages []string
-	// barred has the attributes of the closed communities and the hidden authors.
+	// barred has the attributes of the closed communities, and of the hidden authors and labels.
 	barred []model.Ref
 	// activeFollowed lists followed users, the one who was active last first.
 	activeFollowed []model.Scored
@@ -90,13 +92,14 @@ func (s *Search) Prepare(m *model.Model, req Request) {
 	s.Model, s.Request = m, req
 	s.viewer, s.Explained = m.FindUser(req.Viewer.ID), m.FindPost(req.Explain)
 	s.Candidates, s.Late, s.CutBy = s.Candidates[:0], nil, 0
-	s.Required = m.AppendTopics(s.Required[:0], req.Filter)
+	s.Required = m.Required(&req.Filter)
 	s.languages = req.Viewer.Languages
 	if req.Filter.Language != "" {
 		s.languages = strings.Split(req.Filter.Language, ",")
 	}
 	s.barred = s.appendAttributes(s.barred[:0], model.Community, req.Viewer.ClosedCommunities)
 	s.barred = s.appendAttributes(s.barred, model.Author, req.Viewer.HiddenAuthors)
+	s.barred = s.appendAttributes(s.barred, model.ContentLabel, req.Viewer.HiddenLabels)
 	s.Profile.Sum(m, &model.ProfileRequest{
 		User: s.viewer, Interests: req.Viewer.Interests, Communities: req.Viewer.Communities, Actions: req.Actions, Taste: req.Taste, Now: req.Now,
 	})
@@ -114,21 +117,23 @@ func (s *Search) appendAttributes(to []model.Ref, kind model.Kind, values []stri
 	return to
 }
 
-// narrowest lists the attributes whose posts are worth reading under a filter: its rarest topic, and the viewer's
+// narrowest lists the attributes whose posts are worth reading under a filter: its rarest group, and the viewer's
 // languages where they are rarer still, and so rare that the lists of all posts would yield few.
 func (s *Search) narrowest() (attributes []model.Ref) {
 	const rareShare = 4
-	m := s.Model
-	most := len(m.Timeline()) / rareShare
+	postsWith := func(group []model.Ref) (posts int) {
+		for _, attribute := range group {
+			posts += s.Model.PostsWith(attribute)
+		}
+		return posts
+	}
+	most := len(s.Model.Timeline()) / rareShare
 	if len(s.Required) > 0 {
-		rarest := slices.MinFunc(s.Required, func(a, b model.Ref) int { return cmp.Compare(m.PostsWith(a), m.PostsWith(b)) })
-		attributes, most = append(attributes, rarest), min(most, m.PostsWith(rarest))
+		attributes = slices.MinFunc(s.Required, func(a, b []model.Ref) int { return cmp.Compare(postsWith(a), postsWith(b)) })
+		most = min(most, postsWith(attributes))
 	}
-	languages, posts := s.appendAttributes(nil, model.Language, s.languages), 0
-	for _, language := range languages {
-		posts += m.PostsWith(language)
-	}
-	if posts < most {
+	languages := s.appendAttributes(nil, model.Language, s.languages)
+	if postsWith(languages) < most {
 		return append(languages, attributes...)
 	}
 	return attributes
@@ -177,8 +182,11 @@ func (s *Search) Eligible(post model.Ref) bool {
 	if !p.Recommendable || p.Author == s.viewer || p.FollowersOnly && !s.Follows(p.Author) {
 		return false
 	}
-	for _, topic := range s.Required {
-		if !m.Has(p, topic) {
+	if p.InChannel && len(s.Filter.Channels) == 0 || p.Expires != 0 && p.Expires <= s.Now {
+		return false
+	}
+	for _, group := range s.Required {
+		if !slices.ContainsFunc(group, func(attribute model.Ref) bool { return m.Has(p, attribute) }) {
 			return false
 		}
 	}

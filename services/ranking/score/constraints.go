@@ -66,7 +66,7 @@ func ShowLessCeilings(s *Scorer) (ceilings []Ceiling) {
 		return float64(pref.ShowLess)
 	})
 	for _, attribute := range unwanted {
-		if !slices.Contains(s.search.Required, attribute.Row) {
+		if !slices.Contains(slices.Concat(s.search.Required...), attribute.Row) {
 			ceilings = append(ceilings, Ceiling{attribute: attribute.Row, share: math.Pow(0.5, attribute.Score)})
 		}
 	}

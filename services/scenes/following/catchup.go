@@ -43,7 +43,7 @@ func (s *Service) fillCatchUp(ctx context.Context, r *paging.Request, head *merg
 	source := &catchUp{service: s, request: r, head: head, marker: c.after}
 	if c.catchUp.list == "" {
 		err = source.openFirst(ctx)
-	} else if source.list, err = s.versions.Get(ctx, r.Viewer, c.catchUp.list); source.list != nil {
+	} else if source.list, err = s.Versions.Get(ctx, r.Viewer, c.catchUp.list); source.list != nil {
 		source.Listed = paging.Listed{List: source.list.Candidates, Index: c.catchUp.index}
 	} else if err == nil {
 		err = feed.ErrCursorExpired
@@ -86,7 +86,7 @@ func (c *catchUp) openFirst(ctx context.Context) error {
 
 func (c *catchUp) open(ctx context.Context, id string, rank func() (feed.Version, error)) (err error) {
 	c.built = true
-	c.list, err = c.service.versions.Ensure(ctx, c.request.Viewer, id, catchUpLife+feed.Day, rank)
+	c.list, err = c.service.Versions.Ensure(ctx, c.request.Viewer, id, catchUpLife+feed.Day, rank)
 	if err == nil {
 		c.Listed = paging.Listed{List: c.list.Candidates}
 	}
@@ -96,7 +96,7 @@ func (c *catchUp) open(ctx context.Context, id string, rank func() (feed.Version
 func (c *catchUp) rank(ctx context.Context, below feed.Position) (feed.Version, error) {
 	r := c.request
 	list := feed.Version{Scene: feed.Following, BuiltAt: r.Now}
-	source := &until{Keyset: c.service.downward(r, c.head.Entries, below), end: c.marker}
+	source := &until{Keyset: c.service.downward(r, c.head.Top, below), end: c.marker}
 	var items []visibility.Item
 	for len(items) < r.Tuned.Following.CatchUpWindow && !list.Complete {
 		candidates, err := source.Peek(ctx, nil, r.Tuned.Following.CatchUpWindow-len(items))
@@ -119,11 +119,10 @@ func (c *catchUp) rank(ctx context.Context, below feed.Position) (feed.Version, 
 	for i := range items {
 		ids[i] = items[i].Entry.Shown().ID
 	}
-	engagements, err := c.service.counts.Engagements(ctx, ids)
+	engagements, err := c.service.Counts.Engagements(ctx, ids)
 	weights := r.Tuned.Hot.Formula().Weights
 	for i, e := range engagements {
-		// The Hot formula has no weight for shares. One takes as much effort as collecting.
-		items[i].Score = float32(weights.Times(e).Sum() + weights.Collect*e.Shares)
+		items[i].Score = float32(weights.Points(e))
 	}
 	list.Candidates = feed.Pack(inTurns(items))
 	return list, err

@@ -39,7 +39,7 @@ func (s *Service) explain(ctx context.Context, r *paging.Request, postID string)
 			if err != nil {
 				return e, err
 			}
-			return e, e.Locate(ctx, r, s.downward(r, head.Entries, feed.Top), nil, postID)
+			return e, e.Locate(ctx, r, s.downward(r, head.Top, feed.Top), nil, postID)
 		}
 		if item.Verdict != visibility.Duplicate && (e.Rule == unfollowed || e.Rule == visibility.Duplicate) {
 			e.Rule = item.Verdict

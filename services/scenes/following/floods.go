@@ -7,6 +7,7 @@ import (
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"
+	"twinfeed/services/serving/timelines"
 	"twinfeed/services/serving/visibility"
 )
 
@@ -21,7 +22,7 @@ const (
 	maxSteppedLimit = 200
 )
 
-// floods is the view's state.
+// floods is what a request knows of them.
 type floods struct {
 	// sidelined has the fingerprints of the busy authors who were muted or blocked when the scroll started. A group of
 	// reposts stands at an entry of theirs only if it has no other, so leaving them out loses nobody else's repost.
@@ -32,24 +33,9 @@ type floods struct {
 	overLimit map[string]bool
 }
 
-var noFloods = &floods{}
-
-// floodsOf returns the state for reading, and changeFloods for changing.
-func floodsOf(v *visibility.View) *floods {
-	state, _ := v.State.(*floods)
-	return cmp.Or(state, noFloods)
-}
-
-func changeFloods(v *visibility.View) *floods {
-	if v.State == nil {
-		v.State = &floods{}
-	}
-	return floodsOf(v)
-}
-
 func setSidelined(v *visibility.View, sidelined []uint64) {
-	if !slices.Equal(floodsOf(v).sidelined, sidelined) {
-		changeFloods(v).sidelined = sidelined
+	if !slices.Equal(stateOf(v).sidelined, sidelined) {
+		changeState(v).sidelined = sidelined
 	}
 }
 
@@ -69,14 +55,14 @@ func (s *Service) findFloods(ctx context.Context, v *visibility.View) error {
 	}
 	var busy []busyAuthor
 	name := func(i int) string { return follows.Name(curbed[i]) }
-	err := s.cache.Timelines.Each(ctx, min(len(curbed), maxCurbedChecked), name, func(i int, top feed.List) {
+	err := s.Cache.Timelines.Each(ctx, min(len(curbed), maxCurbedChecked), name, func(i int, top feed.List) {
 		if top.Len() == cache.TimelineLength {
 			busy = append(busy, busyAuthor{curbed[i], top.Position(top.Len() - 1).At})
 		}
 	})
 	slices.SortFunc(busy, func(a, b busyAuthor) int { return cmp.Compare(b.oldest, a.oldest) })
 	for _, author := range busy {
-		state, hash := changeFloods(v), follows.Authors[author.index]
+		state, hash := changeState(v), follows.Hashes[author.index]
 		limit := follows.Options(hash).MaxPerDay
 		switch {
 		case v.Silences(hash) && len(state.sidelined) < maxSidelined:
@@ -88,32 +74,35 @@ func (s *Service) findFloods(ctx context.Context, v *visibility.View) error {
 	return err
 }
 
-// authorsOfScroll lists those whom the viewer followed when the scroll started, without the sidelined who are still silenced.
-func authorsOfScroll(v *visibility.View) []string {
-	state := floodsOf(v)
-	return slices.DeleteFunc(v.Relations.Follows.AtStart(&v.Scroll).All().Names(), func(author string) bool {
-		return state.isSidelined(author) && v.Silences(cache.Hash(author))
-	})
+// unsilencedRoutes are those of the scroll, without the sidelined authors who are still silenced.
+func unsilencedRoutes(v *visibility.View) timelines.Routes {
+	routes, state := routesOfScroll(v).all(), stateOf(v)
+	if len(state.sidelined) > 0 {
+		routes.Authors = cache.Named(slices.DeleteFunc(routes.Authors.Names(), func(author string) bool {
+			return state.isSidelined(author) && v.Silences(cache.Hash(author))
+		}))
+	}
+	return routes
 }
 
 // mergePastFloods reads the scroll's entries below a position, without those that a flood would have hidden.
-func (s *Service) mergePastFloods(ctx context.Context, v *visibility.View, below feed.Position, n int) ([]feed.Position, error) {
+func (s *Service) mergePastFloods(ctx context.Context, v *visibility.View, after feed.Position, n int) ([]feed.Position, error) {
+	routes, span := unsilencedRoutes(v), below(after, n)
 	var whole, limited []string
 	var limits []int
-	for _, author := range authorsOfScroll(v) {
-		if slices.Contains(floodsOf(v).limited, author) {
+	for _, author := range routes.Authors.Names() {
+		if slices.Contains(stateOf(v).limited, author) {
 			limited = append(limited, author)
 			limits = append(limits, v.Relations.Follows.Options(cache.Hash(author)).MaxPerDay)
 		} else {
 			whole = append(whole, author)
 		}
 	}
-	entries, err := s.merge(ctx, cache.Named(whole), below, feed.Bottom, n)
+	routes.Authors = cache.Named(whole)
+	entries, err := s.Timelines.MergerFor(v)(ctx, routes, span)
 	if len(limited) == 0 || err != nil {
 		return entries, err
 	}
-	withinLimits, err := s.facts.FirstOfEachDayBelow(ctx, limited, limits, below, n)
-	entries = append(entries, withinLimits...)
-	slices.SortFunc(entries, feed.Position.Compare)
-	return entries[:min(n, len(entries))], err
+	withinLimits, err := s.Facts.FirstOfEachDayBelow(ctx, limited, limits, after, n)
+	return span.Join(entries, withinLimits), err
 }

@@ -1,5 +1,5 @@
-// Package following serves the Following feed. It is merged at read time from each followed author's timeline, so
-// publishing costs the same with ten followers or ten million.
+// Package following serves the Following feed and users' lists. They are merged at read time from the lists of authors
+// and topics, so publishing costs the same with ten followers or ten million.
 package following
 
 import (
@@ -13,15 +13,17 @@ import (
 	"twinfeed/feed"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/serving/cursors"
+	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/scene"
+	"twinfeed/services/serving/timelines"
 	"twinfeed/services/serving/visibility"
 	"twinfeed/telemetry"
 )
 
 // Facts reads timelines and reposts beyond what the cache holds, and keeps markers.
 type Facts interface {
-	TimelinesBetween(ctx context.Context, authors []string, upper, lower feed.Position, upward bool, limit int) ([]feed.Position, error)
+	Lists(ctx context.Context, pairs []string) ([]facts.StoredList, error)
 	EarlierThatDay(ctx context.Context, posts []*feed.Post, limit int) ([]int, error)
 	FirstOfEachDayBelow(ctx context.Context, authors []string, perDay []int, below feed.Position, limit int) ([]feed.Position, error)
 	RepostsBy(ctx context.Context, spans []facts.RepostSpan, authors []string, limit int) ([][]facts.Repost, error)
@@ -34,25 +36,32 @@ type Counts interface {
 	Engagements(ctx context.Context, postIDs []string) ([]feed.Engagement, error)
 }
 
-// Service serves Following.
+// Parts are what the service is made from.
+type Parts struct {
+	Facts     Facts
+	Counts    Counts
+	Cache     *cache.Cache
+	Timelines *timelines.Reader
+	Versions  *versions.Store
+	Keys      *cache.Value[cursors.Keys]
+	Metrics   *telemetry.Metrics
+}
+
+// Service serves Following and lists.
 type Service struct {
-	facts    Facts
-	counts   Counts
-	cache    *cache.Cache
-	versions *versions.Store
-	keys     *cache.Value[cursors.Keys]
-	metrics  *telemetry.Metrics
-	// heads and windows hold, for each viewer, the merged top of their feed and the deeper part that was read last.
+	Parts
+	// heads and windows hold, for each feed of each viewer, its merged top and the deeper part that was read last.
 	heads   *cache.Derived[*mergedTop]
 	windows *cache.Derived[*readAhead]
+	lists   *cache.Table[*list]
 }
 
 // New builds the service.
-func New(f Facts, counts Counts, c *cache.Cache, v *versions.Store, keys *cache.Value[cursors.Keys], metrics *telemetry.Metrics) *Service {
+func New(p Parts) *Service {
 	return &Service{
-		facts: f, counts: counts, cache: c, versions: v, keys: keys, metrics: metrics,
-		heads:   cache.NewDerived(c, "following-heads", 0.1, func(h *mergedTop) int { return 200 + len(h.Entries) }),
-		windows: cache.NewDerived(c, "following-windows", 0.04, func(w *readAhead) int { return 100 + len(w.Entries) }),
+		Parts: p, lists: newListTable(p.Cache, p.Facts),
+		heads:   cache.NewDerived(p.Cache, "following-heads", 0.09, func(h *mergedTop) int { return 200 + len(h.Entries) }),
+		windows: cache.NewDerived(p.Cache, "following-windows", 0.03, func(w *readAhead) int { return 100 + len(w.Entries) }),
 	}
 }
 
@@ -60,10 +69,10 @@ func New(f Facts, counts Counts, c *cache.Cache, v *versions.Store, keys *cache.
 func (s *Service) Scene() *scene.Scene {
 	return &scene.Scene{
 		Name: feed.Following, Path: "/api/feed/following", Stored: true, Consumes: true,
-		Filters: []scene.Filter{scene.Language}, Options: []string{"from", "order"},
+		Filters: filters.OfFeeds, Options: []string{"from", "order"},
 		Policy: visibility.Policy{
-			Own: rules, Open: s.findFloods, Load: s.loadVolumes, Revise: s.groupReposts,
-			Prefetch: func(viewer string) { s.cache.PrefetchPointer(feed.Following, viewer) },
+			Own: rules, Open: s.findFloods, Load: s.loadVolumes, Revise: s.revise,
+			Prefetch: func(viewer string) { s.Cache.PrefetchPointer(feed.Following, viewer) },
 		},
 		Page: s.page, Status: s.status, Newest: s.newest, Rebuild: s.rebuild, Explain: s.explain,
 		Actions: []scene.Action{
@@ -83,12 +92,12 @@ func (s *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 	}
 	r.Scroll.Start = c.started
 	setSidelined(r.View, c.sidelined)
-	merge := s.merge
+	merge := s.Timelines.Merge
 	if c.direction == down {
-		merge = s.mergeInMemory
+		merge = s.Timelines.InMemory
 	}
 	head, err := s.mergeHead(ctx, r, merge)
-	if errors.Is(err, errBelowHorizon) {
+	if errors.Is(err, timelines.ErrBelowHorizon) {
 		return s.resume(ctx, r, c, page)
 	}
 	if err != nil {
@@ -103,7 +112,7 @@ func (s *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 	case ranked:
 		return s.fillCatchUp(ctx, r, head, c, page)
 	default:
-		return s.fillDownward(ctx, r, head.Entries, c, page)
+		return s.fillDownward(ctx, r, head.Top, c, page)
 	}
 }
 
@@ -119,11 +128,11 @@ func (s *Service) describe(ctx context.Context, r *paging.Request, head *mergedT
 	return err
 }
 
-func (s *Service) fillDownward(ctx context.Context, r *paging.Request, entries feed.List, c cursor, page *paging.Page) error {
-	source := s.downward(r, entries, c.after)
+func (s *Service) fillDownward(ctx context.Context, r *paging.Request, top timelines.Top, c cursor, page *paging.Page) error {
+	source := s.downward(r, top, c.after)
 	more, err := paging.Fill(ctx, r, source, nil, page)
 	if more {
-		c.after, c.withinHead = source.After, entries.Below(source.After) < entries.Len()
+		c.after, c.withinHead = source.After, top.Entries.Below(source.After) < top.Entries.Len()
 		page.Next = c.encode()
 	}
 	return err

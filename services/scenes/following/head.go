@@ -4,101 +4,115 @@ import (
 	"context"
 
 	"twinfeed/control/cache"
+	"twinfeed/control/facts"
 	"twinfeed/feed"
 	"twinfeed/internal/wire"
 	"twinfeed/services/serving/cursors"
 	"twinfeed/services/serving/paging"
+	"twinfeed/services/serving/timelines"
+	"twinfeed/services/serving/visibility"
 )
 
 const (
 	headLength    = cache.TimelineLength
 	versionPrefix = "fs_"
-	// unmerged stands for the entries of a head that is not known. A known one is never the empty string.
-	unmerged feed.List = ""
 )
 
-// mergedTop is a viewer's head: the top of the followed authors' timelines, merged at a moment of cache.AuthorChanges.
+// mergedTop is the head of a viewer's feed: the top of its routes' lists, merged.
 type mergedTop struct {
-	Moment    uint64
-	Entries   feed.List
+	timelines.Top
+	Moment timelines.Moment
+	// Basis sums up the routes.
+	Basis     int64
 	VersionID string
 	KeyID     int16
 }
 
-// headOf returns the top of the viewer's merged timelines as of the fence. While none of the authors has posted,
-// that costs one comparison for each, or none.
+// headOf returns the head as of the fence. While none of the routes has a new post, that costs one comparison for each, or none.
 func (s *Service) headOf(ctx context.Context, r *paging.Request) (*mergedTop, error) {
-	return s.mergeHead(ctx, r, s.merge)
+	return s.mergeHead(ctx, r, s.Timelines.Merge)
 }
 
-func (s *Service) mergeHead(ctx context.Context, r *paging.Request, merge merger) (*mergedTop, error) {
-	keys, err := s.keys.Get(ctx)
+func (s *Service) mergeHead(ctx context.Context, r *paging.Request, merge timelines.Merger) (*mergedTop, error) {
+	keys, err := s.Keys.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	follows, moment := &r.Relations.Follows, s.cache.Authors.Clock()
-	old := s.heads.Get(r.Viewer, r.Relations)
-	if old != nil && old.KeyID != keys.ID() {
+	routes, key, now := routesOf(r.View), feedKey(r.View), s.Timelines.Now()
+	old := s.heads.Get(key, r.Relations)
+	if old != nil && (old.KeyID != keys.ID() || old.Basis != routes.sum()) {
 		old = nil
 	}
-	if old != nil && old.Moment >= moment {
+	if old != nil && old.Moment.Reached(now, len(routes.topics.Hashes) > 0) {
 		return old, nil
 	}
-	next := &mergedTop{Moment: moment, KeyID: keys.ID()}
-	next.Entries, err = s.newestEntries(ctx, follows, old, merge)
+	next := &mergedTop{Moment: now, KeyID: keys.ID(), Basis: routes.sum()}
+	next.Top, err = s.newestEntries(ctx, r.View, old, merge)
 	if err != nil {
 		return nil, err
 	}
 	if old != nil && old.Entries == next.Entries {
 		next.VersionID = old.VersionID
 	} else {
-		next.VersionID = next.name(r, keys)
+		next.VersionID = next.name(r.Viewer, keys)
 	}
-	s.heads.Set(r.Viewer, r.Relations, next)
+	s.heads.Set(key, r.Relations, next)
 	return next, nil
 }
 
-// newestEntries adds to an old head what was posted since, or else merges all the timelines.
-func (s *Service) newestEntries(ctx context.Context, follows *cache.Follows, old *mergedTop, merge merger) (feed.List, error) {
-	authors, lower := follows.All(), feed.Bottom
-	var kept feed.List
+// newestEntries adds to an old head what authors posted since, or else merges all the lists.
+func (s *Service) newestEntries(ctx context.Context, v *visibility.View, old *mergedTop, merge timelines.Merger) (timelines.Top, error) {
+	routes, filtered := routesOf(v), v.Filter.Narrows()
+	var posted []int
+	onlyThat := false
 	if old != nil {
-		changed, onlyAdded := s.cache.Authors.Since(old.Moment, follows.Authors, make([]int, 0, 32))
-		if onlyAdded && len(changed) == 0 {
-			return old.Entries, nil
-		}
-		if onlyAdded {
-			authors, kept = follows.Some(changed), old.Entries
-		}
+		posted, onlyThat = s.Timelines.Since(old.Moment, routes.authors.Hashes, topicsIn(v, routes), filtered)
 	}
-	if kept.Len() == headLength {
-		lower = kept.Position(headLength - 1)
+	switch {
+	case onlyThat && len(posted) == 0:
+		return old.Top, nil
+	case filtered:
+		return s.Timelines.FilteredTop(ctx, v, func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
+			return s.Timelines.MergerFor(v)(ctx, routes.all(), below(after, n))
+		})
+	case !onlyThat:
+		entries, err := merge(ctx, routes.all(), below(feed.Top, headLength))
+		return headOfEntries(entries), err
 	}
-	entries, err := merge(ctx, authors, feed.Top, lower, headLength)
-	if kept.Len() > 0 {
-		entries = mergeLists([]feed.List{kept, feed.PackPositions(entries)}, feed.Top, feed.Bottom, headLength)
+	span := below(feed.Top, headLength)
+	if !old.Complete {
+		span.Lower = old.Entries.Position(headLength - 1)
 	}
-	return feed.PackPositions(entries), err
+	added, err := merge(ctx, timelines.Routes{Authors: routes.authors.Some(posted)}, span)
+	return headOfEntries(timelines.MergeLists([]feed.List{old.Entries, feed.PackPositions(added)}, feed.Top, feed.Bottom, headLength)), err
+}
+
+// topicsIn gives the hashes under which the topics' changes in the view's channels are noted.
+func topicsIn(v *visibility.View, r routes) []uint64 {
+	if len(v.Filter.Channels) == 0 {
+		return r.topics.Hashes
+	}
+	return cache.Named(feed.InChannels(v.Filter.Channels, r.topics.All().Names())).Hashes
+}
+
+func below(upper feed.Position, n int) facts.Span {
+	return facts.Span{Upper: upper, Lower: feed.Bottom, Limit: n}
+}
+
+func headOfEntries(entries []feed.Position) timelines.Top {
+	return timelines.Top{Entries: feed.PackPositions(entries), Complete: len(entries) < headLength}
 }
 
 // name makes the id of the head as a version.
-func (h *mergedTop) name(r *paging.Request, keys cursors.Keys) string {
-	content := wire.AppendInt(wire.AppendInt(nil, basisOf(r)), int64(feed.Fingerprint(string(h.Entries))))
-	top := wire.AppendPosition(make([]byte, 0, 64), topOf(h.Entries))
-	return string(keys.Name(append(make([]byte, 0, 96), versionPrefix...), top, []byte(r.Viewer), content))
-}
-
-// topOf is the newest entry of a version. All that lies above it is new.
-func topOf(entries feed.List) feed.Position {
-	if entries.Len() == 0 {
-		return feed.Bottom
-	}
-	return entries.Position(0)
+func (h *mergedTop) name(viewer string, keys cursors.Keys) string {
+	content := wire.AppendInt(wire.AppendInt(nil, h.Basis), int64(feed.Fingerprint(string(h.Entries))))
+	top := wire.AppendPosition(make([]byte, 0, 64), h.First())
+	return string(keys.Name(append(make([]byte, 0, 96), versionPrefix...), top, []byte(viewer), content))
 }
 
 // topOfVersion reads the top out of a version's id, which outlives the snapshot.
 func (s *Service) topOfVersion(ctx context.Context, viewer, id string) (top feed.Position, known bool, err error) {
-	keys, err := s.keys.Get(ctx)
+	keys, err := s.Keys.Get(ctx)
 	if err != nil || len(id) < len(versionPrefix) {
 		return top, false, err
 	}

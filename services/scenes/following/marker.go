@@ -15,9 +15,18 @@ import (
 	"twinfeed/services/serving/visibility"
 )
 
+// markerKey gives each declared feed a marker of its own.
+func markerKey(v *visibility.View) feed.Key {
+	if v.Feed != "" {
+		return feed.NewKey(feed.KindFeedMarker, v.Viewer, string(v.Feed))
+	}
+	return feed.NewKey(feed.KindMarker, v.Viewer)
+}
+
 // marker returns where the viewer stopped, or nil.
-func (s *Service) marker(ctx context.Context, viewer string) (*feed.Marker, error) {
-	records, err := s.facts.Records(ctx, feed.KindMarker, []feed.Key{feed.NewKey(feed.KindMarker, viewer)})
+func (s *Service) marker(ctx context.Context, v *visibility.View) (*feed.Marker, error) {
+	key := markerKey(v)
+	records, err := s.Facts.Records(ctx, key.Kind, []feed.Key{key})
 	if err != nil || records[0] == nil || records[0].Deleted {
 		return nil, err
 	}
@@ -26,7 +35,7 @@ func (s *Service) marker(ctx context.Context, viewer string) (*feed.Marker, erro
 }
 
 func (s *Service) readMarker(ctx context.Context, r *paging.Request, _ func(any) error) (any, error) {
-	marker, err := s.marker(ctx, r.Viewer)
+	marker, err := s.marker(ctx, r.View)
 	if marker == nil {
 		return map[string]any{"itemId": nil}, err
 	}
@@ -63,7 +72,7 @@ func readItemID(value jsontext.Value) (string, error) {
 
 // setMarker keeps the place of an item, so that it still serves when the post is gone. An empty id clears the marker.
 func (s *Service) setMarker(ctx context.Context, view *visibility.View, itemID string) error {
-	write := feed.Write{Key: feed.NewKey(feed.KindMarker, view.Viewer), Delete: itemID == ""}
+	write := feed.Write{Key: markerKey(view), Delete: itemID == ""}
 	if !write.Delete {
 		place, err := s.placeOfItem(ctx, view, itemID)
 		if err != nil {
@@ -74,7 +83,7 @@ func (s *Service) setMarker(ctx context.Context, view *visibility.View, itemID s
 			return err
 		}
 	}
-	refusals, err := s.facts.Write(ctx, []feed.Write{write})
+	refusals, err := s.Facts.Write(ctx, []feed.Write{write})
 	if err != nil {
 		return err
 	}
@@ -82,7 +91,7 @@ func (s *Service) setMarker(ctx context.Context, view *visibility.View, itemID s
 }
 
 func (s *Service) fromMarker(ctx context.Context, r *paging.Request, head *mergedTop, c cursor, byEngagement bool, page *paging.Page) error {
-	marker, err := s.marker(ctx, r.Viewer)
+	marker, err := s.marker(ctx, r.View)
 	if err != nil {
 		return err
 	}
@@ -107,5 +116,5 @@ func (s *Service) fromMarker(ctx context.Context, r *paging.Request, head *merge
 		}
 		c.after = place.JustAbove()
 	}
-	return s.fillDownward(ctx, r, head.Entries, c, page)
+	return s.fillDownward(ctx, r, head.Top, c, page)
 }

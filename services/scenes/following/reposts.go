@@ -3,10 +3,8 @@ package following
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"twinfeed/control/cache"
 	"twinfeed/control/facts"
@@ -120,47 +118,52 @@ func admit(v *visibility.View, item *visibility.Item, members []*visibility.Fact
 	}
 }
 
-func onDay(entries []feed.Position, original *cache.Post, day int64) []feed.Position {
-	return slices.DeleteFunc(slices.Clone(entries), func(entry feed.Position) bool { return dayOf(original, entry.At) != day })
-}
-
-// entriesFor lists each group's entries by the authors of the scroll. They come oldest first, with those of sidelined authors last.
+// entriesFor lists each group's entries by the routes of the scroll. They come oldest first, with those of sidelined authors last.
 func (s *Service) entriesFor(ctx context.Context, v *visibility.View, groups []group) ([][]feed.Position, error) {
 	reposts, err := s.repostsOf(ctx, v, groups)
 	if err != nil {
 		return nil, err
 	}
-	follows := v.Relations.Follows.AtStart(&v.Scroll)
-	oldestFirst := func(a, b feed.Position) int { return b.Compare(a) }
+	routes := routesOfScroll(v)
 	entries := make([][]feed.Position, len(groups))
 	for i, g := range groups {
-		var sidelined []feed.Position
-		add := func(entry facts.Repost) {
-			switch {
-			case g.day != anyDay && dayOf(g.original, entry.At) != g.day:
-			case !follows.Authors.Has(cache.Hash(entry.AuthorID)) || !v.InScroll(entry.Arrived):
-			case floodsOf(v).isSidelined(entry.AuthorID):
-				sidelined = append(sidelined, entry.Position)
-			default:
-				entries[i] = append(entries[i], entry.Position)
-			}
-		}
-		add(facts.Repost{Position: g.original.Position(), AuthorID: g.original.AuthorID, Arrived: g.original.Arrived})
-		for _, repost := range reposts[i] {
-			add(repost)
-		}
-		slices.SortFunc(entries[i], oldestFirst)
-		slices.SortFunc(sidelined, oldestFirst)
-		entries[i] = append(entries[i], sidelined...)
+		entries[i] = g.entriesAmong(v, routes, reposts[i])
 	}
 	return entries, nil
+}
+
+func (g group) entriesAmong(v *visibility.View, routes routes, reposts []facts.Repost) []feed.Position {
+	var entries, last []feed.Position
+	add := func(entry facts.Repost, byTopic bool) {
+		byAuthor := routes.authors.Hashes.Has(cache.Hash(entry.AuthorID))
+		switch {
+		case g.day != anyDay && dayOf(g.original, entry.At) != g.day:
+		case !byAuthor && !byTopic || !v.InScroll(entry.Arrived) || !v.Filter.TakesChannel(entry.Channel):
+		case stateOf(v).isSidelined(entry.AuthorID):
+			last = append(last, entry.Position)
+		case !byAuthor && v.Scroll.Holds(feed.Commit{Stamp: g.original.Retagged}):
+			// It may have got the topic after the scroll served it at a repost.
+			last = append(last, entry.Position)
+		default:
+			entries = append(entries, entry.Position)
+		}
+	}
+	original := g.original
+	add(facts.Repost{Position: original.Position(), AuthorID: original.AuthorID, Channel: original.ChannelLabel, Arrived: original.Arrived}, routes.hasTopicOf(original))
+	for _, repost := range reposts {
+		add(repost, false)
+	}
+	oldestFirst := func(a, b feed.Position) int { return b.Compare(a) }
+	slices.SortFunc(entries, oldestFirst)
+	slices.SortFunc(last, oldestFirst)
+	return append(entries, last...)
 }
 
 // repostsOf returns, for each group, reposts among which are all of its own. A viral post's are not cached.
 func (s *Service) repostsOf(ctx context.Context, v *visibility.View, groups []group) ([][]facts.Repost, error) {
 	reposts := make([][]facts.Repost, len(groups))
 	var viral []facts.RepostSpan
-	err := s.cache.Reposts.Each(ctx, len(groups), func(i int) string { return groups[i].original.ID }, func(i int, found []facts.Repost) {
+	err := s.Cache.Reposts.Each(ctx, len(groups), func(i int) string { return groups[i].original.ID }, func(i int, found []facts.Repost) {
 		reposts[i] = found
 		if len(found) > cache.MaxCachedReposts && !slices.Contains(viral, groups[i].span()) {
 			viral = append(viral, groups[i].span())
@@ -169,7 +172,7 @@ func (s *Service) repostsOf(ctx context.Context, v *visibility.View, groups []gr
 	if len(viral) == 0 || err != nil {
 		return reposts, err
 	}
-	followed, err := s.facts.RepostsBy(ctx, viral, v.Relations.Follows.AtStart(&v.Scroll).All().Names(), repostsPerAuthor)
+	followed, err := s.Facts.RepostsBy(ctx, viral, routesOfScroll(v).authors.All().Names(), repostsPerAuthor)
 	if err != nil {
 		return nil, err
 	}
@@ -179,62 +182,4 @@ func (s *Service) repostsOf(ctx context.Context, v *visibility.View, groups []gr
 		}
 	}
 	return reposts, nil
-}
-
-// entriesOf lists the entries of the viewer's Following feed for a post, or for the post that it reposts.
-func (s *Service) entriesOf(ctx context.Context, v *visibility.View, postID string) (original *cache.Post, entries []feed.Position, err error) {
-	loaded, err := v.Load(ctx, postID)
-	if err != nil || loaded[0].Shown().Post == nil {
-		return nil, nil, err
-	}
-	original = loaded[0].Shown().Post
-	all, err := s.entriesFor(ctx, v, []group{{original, anyDay}})
-	if err != nil {
-		return nil, nil, err
-	}
-	return original, all[0], nil
-}
-
-// placeOfItem finds where a Following item stands. One that the viewer may not access is not found, like one that does not exist.
-func (s *Service) placeOfItem(ctx context.Context, v *visibility.View, item string) (feed.Position, error) {
-	place, err := s.place(ctx, v, item, 0)
-	if cut := strings.LastIndex(item, daySuffix); errors.Is(err, feed.ErrNotFound) && cut > 0 {
-		day, _ := strconv.ParseInt(item[cut+len(daySuffix):], 10, 64) // Anything else is day 0.
-		return s.place(ctx, v, item[:cut], day)
-	}
-	return place, err
-}
-
-func (s *Service) place(ctx context.Context, v *visibility.View, postID string, day int64) (feed.Position, error) {
-	original, entries, err := s.entriesOf(ctx, v, postID)
-	if err != nil {
-		return feed.Position{}, err
-	}
-	ids := []string{postID}
-	for _, entry := range entries {
-		ids = append(ids, entry.ID)
-	}
-	loaded, err := v.Load(ctx, ids...)
-	if err != nil {
-		return feed.Position{}, err
-	}
-	if !v.MayAccess(loaded[0]) || !v.MayAccess(loaded[0].Shown()) {
-		return feed.Position{}, feed.ErrNotFound
-	}
-	var days []int64
-	for i, entry := range entries {
-		if v.MayAccess(loaded[i+1]) {
-			days = append(days, dayOf(original, entry.At))
-		}
-	}
-	switch {
-	case slices.Contains(days, day):
-		return onDay(entries, original, day)[0], nil
-	case len(days) > 0:
-		return onDay(entries, original, days[0])[0], nil
-	case v.Relations.Follows.Ever(original.AuthorHash):
-		return original.Position(), nil
-	default:
-		return feed.Position{}, feed.ErrNotFound
-	}
 }

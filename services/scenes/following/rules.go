@@ -16,10 +16,23 @@ const (
 )
 
 var rules = []visibility.Rule{
-	{Name: unfollowed, Hides: func(v *visibility.View, f *visibility.Facts) bool { return !v.Follows(f) }},
+	{Name: unfollowed, EvenOwn: true, Hides: hasNoRoute},
+	visibility.WithinFilter,
 	{Name: repostsOff, Hides: func(v *visibility.View, f *visibility.Facts) bool { return f.IsRepost() && !followOf(v, f).Reposts }},
 	{Name: reply, Hides: strayReply},
-	{Name: volume, Hides: func(v *visibility.View, f *visibility.Facts) bool { return floodsOf(v).overLimit[f.ID] }},
+	{Name: volume, Hides: func(v *visibility.View, f *visibility.Facts) bool {
+		return stateOf(v).overLimit[f.ID] && !routesOf(v).hasTopicOf(f.Post)
+	}},
+}
+
+func hasNoRoute(v *visibility.View, f *visibility.Facts) bool {
+	routes := routesOf(v)
+	return !routes.authors.Hashes.Has(f.Post.AuthorHash) && !routes.hasTopicOf(f.Post)
+}
+
+// knowsAuthor reports whether the viewer follows a post's author, or reads a list that has them.
+func knowsAuthor(v *visibility.View, f *visibility.Facts) bool {
+	return v.Follows(f) || routesOf(v).authors.Hashes.Has(f.Post.AuthorHash)
 }
 
 func followOf(v *visibility.View, f *visibility.Facts) feed.Follow {
@@ -40,11 +53,11 @@ func strayReply(v *visibility.View, f *visibility.Facts) bool {
 			return true
 		}
 		if depth == visibility.MaxAbove {
-			return !v.Follows(f.First())
+			return !knowsAuthor(v, f.First())
 		}
 		answered = answered.Above()
 	}
-	return !v.Follows(answered)
+	return !knowsAuthor(v, answered)
 }
 
 func (s *Service) loadVolumes(ctx context.Context, v *visibility.View, entries []*visibility.Facts) error {
@@ -62,11 +75,11 @@ func (s *Service) loadVolumes(ctx context.Context, v *visibility.View, entries [
 	if len(posts) == 0 {
 		return nil
 	}
-	state := changeFloods(v)
+	state := changeState(v)
 	if state.overLimit == nil {
 		state.overLimit = map[string]bool{}
 	}
-	earlier, err := s.facts.EarlierThatDay(ctx, posts, slices.Max(limits))
+	earlier, err := s.Facts.EarlierThatDay(ctx, posts, slices.Max(limits))
 	for i, count := range earlier {
 		state.overLimit[posts[i].ID] = count >= limits[i]
 	}

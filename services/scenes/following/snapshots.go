@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"twinfeed/control/cache"
+	"twinfeed/control/facts"
 	"twinfeed/feed"
 	"twinfeed/internal/rescue"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/serving/paging"
+	"twinfeed/services/serving/timelines"
 )
 
 const (
@@ -24,19 +26,23 @@ func (s *Service) resume(ctx context.Context, r *paging.Request, c cursor, page 
 	if err := s.describe(ctx, r, nil, c, page); err != nil {
 		return err
 	}
-	if !c.withinHead {
-		return s.fillDownward(ctx, r, unmerged, c, page)
+	if !c.withinHead || !isPlain(r.View) {
+		return s.fillDownward(ctx, r, timelines.Top{}, c, page)
 	}
 	brief, cancel := context.WithTimeout(ctx, snapshotPatience)
 	defer cancel()
-	snapshot, err := s.versions.Get(brief, r.Viewer, c.version)
+	snapshot, err := s.Versions.Get(brief, r.Viewer, c.version)
 	if snapshot != nil {
-		return s.fillDownward(ctx, r, snapshot.Candidates, c, page)
+		return s.fillDownward(ctx, r, topOf(snapshot), c, page)
 	}
 	if err := doWithoutSnapshot(page, err); err != nil {
 		return err
 	}
-	return s.fillDownward(ctx, r, unmerged, c, page)
+	return s.fillDownward(ctx, r, timelines.Top{}, c, page)
+}
+
+func topOf(snapshot *versions.Version) timelines.Top {
+	return timelines.Top{Entries: snapshot.Candidates, Complete: snapshot.Complete}
 }
 
 // doWithoutSnapshot passes over a failure to read or store one, since the page is whole without it.
@@ -51,12 +57,12 @@ func doWithoutSnapshot(page *paging.Page, err error) error {
 
 // stillGood gives the top of the active snapshot, unless starting there would hide a late post or one of the viewer's own.
 func (s *Service) stillGood(ctx context.Context, r *paging.Request, pointer feed.Pointer, head *mergedTop) (top feed.Position, good bool, err error) {
-	active, err := s.versions.Get(ctx, r.Viewer, pointer.VersionID)
+	active, err := s.Versions.Get(ctx, r.Viewer, pointer.VersionID)
 	if active == nil || !covers(active.Candidates, head.Entries) {
 		return top, false, err
 	}
-	top = topOf(active.Candidates)
-	own, err := s.merge(ctx, cache.Named([]string{r.Viewer}), feed.Top, top, 1)
+	top = topOf(active).First()
+	own, err := s.Timelines.Merge(ctx, timelines.Routes{Authors: cache.Named([]string{r.Viewer})}, facts.Span{Upper: feed.Top, Lower: top, Limit: 1})
 	return top, len(own) == 0 && err == nil, err
 }
 
@@ -67,7 +73,7 @@ func covers(snapshot, head feed.List) bool {
 		return false
 	}
 	next := 0
-	for i := head.Below(topOf(snapshot).JustAbove()); i < head.Len(); i++ {
+	for i := head.Below(snapshot.Position(0).JustAbove()); i < head.Len(); i++ {
 		entry := head.Position(i)
 		for next < snapshot.Len() && snapshot.Position(next).Above(entry) {
 			next++
@@ -82,26 +88,23 @@ func covers(snapshot, head feed.List) bool {
 	return true
 }
 
-// basisOf sums up whom the viewer follows. A snapshot with another basis is outdated at once.
-func basisOf(r *paging.Request) int64 { return int64(r.Relations.Follows.Sum) }
-
 // activateMeanwhile stores the head as a snapshot and points to it. A build that loses the switch still serves its own version.
 func (s *Service) activateMeanwhile(ctx context.Context, r *paging.Request, from feed.Pointer, head *mergedTop) <-chan error {
-	basis, done := basisOf(r), make(chan error, 1)
+	done := make(chan error, 1)
 	snapshot := &feed.Version{
 		ID: head.VersionID, Viewer: r.Viewer, Scene: feed.Following, BuiltAt: r.Now,
-		Candidates: head.Entries, Complete: head.Entries.Len() < headLength,
+		Candidates: head.Entries, Complete: head.Complete,
 	}
 	go func() {
 		start := time.Now()
 		err := rescue.Do(func() error {
-			if err := s.versions.PutSnapshot(ctx, snapshot, snapshotLife); err != nil {
+			if err := s.Versions.PutSnapshot(ctx, snapshot, snapshotLife); err != nil {
 				return err
 			}
-			_, err := s.cache.Switch(ctx, from, snapshot, basis)
+			_, err := s.Cache.Switch(ctx, from, snapshot, head.Basis)
 			return err
 		})
-		s.metrics.Build(feed.Following, time.Since(start), err)
+		s.Metrics.Build(feed.Following, time.Since(start), err)
 		done <- err
 	}()
 	return done

@@ -4,69 +4,73 @@ import (
 	"context"
 	"slices"
 
+	"twinfeed/control/facts"
 	"twinfeed/feed"
 	"twinfeed/services/serving/paging"
+	"twinfeed/services/serving/timelines"
 )
 
 // windowLength is how far a scroll reads ahead below the head, so that several pages share one query.
 const windowLength = 128
 
-// readAhead is a window: the stretch of the followed authors' timelines below a position, as it stood at a stamp.
+// readAhead is a window: the stretch of a feed below a position, as it stood at a stamp.
 type readAhead struct {
-	Read     feed.Stamp
-	Below    feed.Position
-	Entries  feed.List
-	Complete bool
+	timelines.Top
+	Basis int64
+	Read  feed.Stamp
+	Below feed.Position
 }
 
-// downward is the source of the entries below a position. The entries are those of a head or a snapshot, or unmerged.
-func (s *Service) downward(r *paging.Request, entries feed.List, after feed.Position) *paging.Keyset {
-	source := &paging.Keyset{After: after, Read: func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
-		return s.readBelow(ctx, r, after, n)
-	}}
-	if entries != unmerged && !r.Relations.Follows.ChangedSince(&r.Scroll) {
-		source.Top, source.Whole = entries, entries.Len() < headLength
+// downward is the source of the entries below a position. The top is that of a head or a snapshot, or zero.
+func (s *Service) downward(r *paging.Request, top timelines.Top, after feed.Position) *paging.Keyset {
+	source := &paging.Keyset{After: after, Read: s.Timelines.SiftingWhenSparse(r.View,
+		func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
+			return s.readBelow(ctx, r, after, n)
+		},
+		func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
+			return s.mergePastFloods(ctx, r.View, after, n)
+		},
+	)}
+	if !routesChanged(r.View) {
+		source.Top, source.Whole = top.Entries, top.Complete
 	}
 	return source
 }
 
 func (s *Service) readBelow(ctx context.Context, r *paging.Request, after feed.Position, n int) ([]feed.Position, error) {
-	follows := &r.Relations.Follows
-	if state := floodsOf(r.View); follows.ChangedSince(&r.Scroll) || len(state.sidelined)+len(state.limited) > 0 {
+	if state := stateOf(r.View); routesChanged(r.View) || len(state.sidelined)+len(state.limited) > 0 {
 		return s.mergePastFloods(ctx, r.View, after, n)
 	}
+	routes, key := routesOf(r.View), feedKey(r.View)
 	// A window that was read after the scroll started holds all that the scroll must give.
-	window := s.windows.Get(r.Viewer, r.Relations)
-	if window == nil || window.Read < r.Scroll.Start.Stamp || window.Read > r.Fenced.Stamp || after.Above(window.Below) ||
-		!window.Complete && window.Entries.Below(after) == window.Entries.Len() {
+	window := s.windows.Get(key, r.Relations)
+	if window == nil || window.Basis != routes.sum() || window.Read < r.Scroll.Start.Stamp || window.Read > r.Fenced.Stamp ||
+		after.Above(window.Below) || !window.Complete && window.Entries.Below(after) == window.Entries.Len() {
 		length := max(n, windowLength)
-		positions, err := s.merge(ctx, follows.All(), after, feed.Bottom, length)
+		positions, err := s.Timelines.Merge(ctx, routes.all(), below(after, length))
 		if err != nil || length > windowLength {
 			return positions, err
 		}
-		window = &readAhead{Read: r.Fenced.Stamp, Below: after, Entries: feed.PackPositions(positions), Complete: len(positions) < length}
-		s.windows.Set(r.Viewer, r.Relations, window)
+		window = &readAhead{Basis: routes.sum(), Read: r.Fenced.Stamp, Below: after}
+		window.Entries, window.Complete = feed.PackPositions(positions), len(positions) < length
+		s.windows.Set(key, r.Relations, window)
 	}
-	start := window.Entries.Below(after)
-	positions := make([]feed.Position, min(n, window.Entries.Len()-start))
-	for i := range positions {
-		positions[i] = window.Entries.Position(start + i)
-	}
-	return positions, nil
+	return window.Entries.Positions(window.Entries.Below(after), n), nil
 }
 
 // upward is the source of the entries above a position, oldest first.
 func (s *Service) upward(r *paging.Request, head *mergedTop, after feed.Position) *paging.Keyset {
+	read := func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
+		return s.Timelines.MergerFor(r.View)(ctx, unsilencedRoutes(r.View), facts.Span{Upper: feed.Top, Lower: after, Upward: true, Limit: n})
+	}
+	beyondHead := s.Timelines.SiftingWhenSparse(r.View, read, read)
 	return &paging.Keyset{After: after, Read: func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error) {
-		follows := &r.Relations.Follows
 		above := head.Entries.Below(after.JustAbove())
-		if follows.ChangedSince(&r.Scroll) || above == headLength {
-			return s.facts.TimelinesBetween(ctx, authorsOfScroll(r.View), feed.Top, after, true, n)
+		if routesChanged(r.View) || !head.Complete && above == head.Entries.Len() {
+			return beyondHead(ctx, after, n)
 		}
-		positions := make([]feed.Position, 0, min(n, above))
-		for i := above - 1; i >= 0 && len(positions) < n; i-- {
-			positions = append(positions, head.Entries.Position(i))
-		}
+		positions := head.Entries.Positions(max(0, above-n), min(n, above))
+		slices.Reverse(positions)
 		return positions, nil
 	}}
 }
@@ -88,17 +92,17 @@ func (u *until) Peek(ctx context.Context, to []feed.Candidate, n int) ([]feed.Ca
 
 // countAbove counts the items that a scroll started now would give above a position. The head is nil if it was not merged.
 func (s *Service) countAbove(ctx context.Context, r *paging.Request, head *mergedTop, top feed.Position, most int) (count int, more bool, err error) {
-	var newer feed.List
+	var newer timelines.Top
 	if head != nil {
-		newer = head.Entries
+		newer = head.Top
 	} else {
-		entries, err := s.merge(ctx, r.Relations.Follows.All(), feed.Top, top, headLength)
+		entries, err := s.Timelines.Merge(ctx, routesOf(r.View).all(), facts.Span{Upper: feed.Top, Lower: top, Limit: headLength})
 		if err != nil {
 			return 0, false, err
 		}
-		newer = feed.PackPositions(entries)
+		newer = headOfEntries(entries)
 	}
-	if !topOf(newer).Above(top) {
+	if !newer.First().Above(top) {
 		return 0, false, nil
 	}
 	defer func(scroll feed.Span) { r.Scroll = scroll }(r.Scroll)

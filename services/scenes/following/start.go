@@ -37,11 +37,11 @@ func (s *Service) firstPage(ctx context.Context, r *paging.Request, page *paging
 	if err != nil {
 		return err
 	}
-	pointer, err := s.cache.Pointer(ctx, feed.Following, r.Viewer)
+	pointer, err := s.activeVersion(ctx, r, head)
 	if err != nil {
 		return err
 	}
-	c := cursor{started: r.Fenced, sidelined: floodsOf(r.View).sidelined, after: feed.Top, version: head.VersionID, builtAt: r.Now}
+	c := cursor{started: r.Fenced, sidelined: stateOf(r.View).sidelined, after: feed.Top, version: head.VersionID, builtAt: r.Now}
 	if r.Refresh && (pointer.VersionID != head.VersionID || r.OnScreen != "" && r.OnScreen != head.VersionID) {
 		page.Refresh = paging.NewVersion
 	}
@@ -49,7 +49,7 @@ func (s *Service) firstPage(ctx context.Context, r *paging.Request, page *paging
 		c.builtAt = pointer.BuiltAt
 		return s.fillFirst(ctx, r, head, c, opening, page)
 	}
-	if mayStayOn(r, pointer) && !opening.atMarker {
+	if mayStayOn(r, pointer, head) && !opening.atMarker {
 		top, good, err := s.stillGood(ctx, r, pointer, head)
 		if good {
 			// Past the top, so that the scroll starts there even if it has to read on from Postgres at once.
@@ -68,9 +68,17 @@ func (s *Service) firstPage(ctx context.Context, r *paging.Request, page *paging
 	return cmp.Or(err, doWithoutSnapshot(page, page.Excuse(<-activated)))
 }
 
-func mayStayOn(r *paging.Request, active feed.Pointer) bool {
+// activeVersion is the viewer's pointer. A feed that has none always stands at its head.
+func (s *Service) activeVersion(ctx context.Context, r *paging.Request, head *mergedTop) (feed.Pointer, error) {
+	if !isPlain(r.View) {
+		return feed.Pointer{VersionID: head.VersionID, BuiltAt: r.Now}, nil
+	}
+	return s.Cache.Pointer(ctx, feed.Following, r.Viewer)
+}
+
+func mayStayOn(r *paging.Request, active feed.Pointer, head *mergedTop) bool {
 	fresh := r.Now-active.BuiltAt < feed.Time(r.Tuned.Following.FreshSeconds)*feed.Second
-	return fresh && active.Basis == basisOf(r) && !r.Refresh && !r.DryRun
+	return fresh && active.Basis == head.Basis && !r.Refresh && !r.DryRun
 }
 
 func (s *Service) fillFirst(ctx context.Context, r *paging.Request, head *mergedTop, c cursor, opening opening, page *paging.Page) error {
@@ -81,11 +89,13 @@ func (s *Service) fillFirst(ctx context.Context, r *paging.Request, head *merged
 	case opening.atMarker:
 		err = s.fromMarker(ctx, r, head, c, opening.byEngagement, page)
 	default:
-		err = s.fillDownward(ctx, r, head.Entries, c, page)
+		err = s.fillDownward(ctx, r, head.Top, c, page)
 	}
 	if page.Empty() {
 		page.Condition = feed.NoPosts
-		if !r.Relations.Follows.Any() {
+		// Following always has the viewer.
+		routes := routesOf(r.View)
+		if r.Scene == feed.Following && len(routes.authors.Hashes)+len(routes.topics.Hashes) <= 1 {
 			page.Condition = feed.NoFollows
 		}
 	}

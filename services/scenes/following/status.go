@@ -22,7 +22,7 @@ func (s *Service) status(ctx context.Context, r *paging.Request) (status paging.
 	if err != nil {
 		return status, err
 	}
-	pointer, err := s.cache.Pointer(ctx, feed.Following, r.Viewer)
+	pointer, err := s.activeVersion(ctx, r, head)
 	if err != nil {
 		return status, err
 	}
@@ -48,11 +48,11 @@ func (s *Service) rebuild(ctx context.Context, r *paging.Request) (version strin
 	if err != nil {
 		return "", err
 	}
-	pointer, err := s.cache.Pointer(ctx, feed.Following, r.Viewer)
+	pointer, err := s.activeVersion(ctx, r, head)
 	if err != nil {
 		return "", err
 	}
-	if r.Relations.Deleted {
+	if r.Relations.Deleted || !isPlain(r.View) {
 		return head.VersionID, nil
 	}
 	return head.VersionID, <-s.activateMeanwhile(ctx, r, pointer, head)

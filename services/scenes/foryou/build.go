@@ -62,7 +62,7 @@ func (s *Service) buildFor(ctx context.Context, r *paging.Request) (*versions.Ve
 
 // filtered returns the pool for the request's filter. Nothing is stored for one that no post can match.
 func (s *Service) filtered(ctx context.Context, r *paging.Request, root *versions.Version) (*versions.Version, error) {
-	if unknown, err := s.Latest.Unknown(ctx, r.Filter); unknown || err != nil {
+	if unknown, err := s.Latest.Unknown(ctx, &r.Filter); unknown || err != nil {
 		return versions.Wrap(feed.Version{Complete: true}), err
 	}
 	id := feed.DerivedID(poolPrefix, root.ID, filterKey(r))

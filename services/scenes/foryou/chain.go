@@ -81,7 +81,16 @@ func (s *Service) derive(ctx context.Context, r *paging.Request, id string, comp
 	return s.Versions.Ensure(ctx, r.Owner(), id, versions.Grace, compose)
 }
 
-// filterKey sums up what a derived pool is narrowed by. It names the viewer, who may not be the pool's owner.
+// hasOwnPools reports whether the request reads a pool that is derived from the viewer's active one, and not that itself.
+func hasOwnPools(r *paging.Request) bool {
+	return r.Feed != "" || r.Filter.Language != "" || r.Filter.Narrows()
+}
+
+// filterKey sums up what a derived pool is narrowed and tuned by. It names the viewer, who may not be the pool's owner.
 func filterKey(r *paging.Request) string {
-	return strings.Join([]string{r.Viewer, r.Filter.Language, r.Filter.Tag, r.Filter.Category}, "\x1f")
+	parts := []string{r.Viewer, r.Filter.Key()}
+	if declared := r.Tuned.Feed; declared != nil {
+		parts = append(parts, string(declared.Name), strconv.FormatUint(declared.Sum, 36))
+	}
+	return strings.Join(parts, "\x1f")
 }

@@ -12,7 +12,6 @@ import (
 	"twinfeed/feed"
 	"twinfeed/internal/hashset"
 	"twinfeed/services/ranking"
-	"twinfeed/services/scenes/latest"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/visibility"
 )
@@ -119,7 +118,7 @@ func (s *Service) rankVisible(ctx context.Context, c *composition, explain strin
 		if err != nil || c.hidden.Hides() || !mostlyHidden(judged) {
 			return ranked, judged, err
 		}
-		latest.Learn(&c.hidden, c.View, judged, leastByAuthor)
+		c.Learn(&c.hidden, judged, leastByAuthor)
 		if !c.hidden.Hides() {
 			return ranked, judged, nil
 		}
@@ -225,10 +224,10 @@ func (s *Service) describe(ctx context.Context, view *visibility.View) (ranking.
 	follows := &relations.Follows
 	viewer := ranking.Viewer{
 		ID: view.Viewer, Interests: relations.Settings.Interests, Region: relations.Settings.Region, Communities: relations.Targets(feed.KindMember),
-		Languages:  view.Languages(),
-		IsFollowed: func(author string) bool { return author != view.Viewer && follows.Authors.Has(cache.Hash(author)) },
+		Languages: view.Languages(), HiddenLabels: view.HiddenLabels(),
+		IsFollowed: func(author string) bool { return author != view.Viewer && follows.Hashes.Has(cache.Hash(author)) },
 		Follows: func(yield func(string) bool) {
-			for i := range follows.Authors {
+			for i := range follows.Hashes {
 				if name := follows.Name(i); name != view.Viewer && !yield(name) {
 					return
 				}
@@ -240,7 +239,7 @@ func (s *Service) describe(ctx context.Context, view *visibility.View) (ranking.
 	firstHop := sample(follows, salt, firstHopSample, func(name string) bool { return name != view.Viewer })
 	err := s.Cache.Relations.Each(ctx, len(firstHop), func(i int) string { return firstHop[i] }, func(_ int, theirs *cache.Relations) {
 		viewer.SecondHop = append(viewer.SecondHop, sample(&theirs.Follows, salt, secondHopSample, func(name string) bool {
-			return !follows.Authors.Has(cache.Hash(name))
+			return !follows.Hashes.Has(cache.Hash(name))
 		})...)
 	})
 	slices.Sort(viewer.SecondHop)
@@ -254,7 +253,7 @@ func sample(follows *cache.Follows, salt uint64, n int, wanted func(string) bool
 		name string
 	}
 	picks := make([]pick, 0, n+1)
-	for i := range follows.Authors {
+	for i := range follows.Hashes {
 		name := follows.Name(i)
 		key := feed.Fingerprint(name) ^ salt
 		if len(picks) == n && key > picks[n-1].key || !wanted(name) {

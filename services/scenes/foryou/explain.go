@@ -24,7 +24,7 @@ func (s *Service) explain(ctx context.Context, r *paging.Request, postID string)
 		e.Ranking, e.Score = ranked.Explanation, float64(ranked.Explanation.Score)
 	}
 	_, pool, err := s.active(ctx, r.Viewer)
-	if err == nil && (pool == nil || r.Filter != feed.Filter{}) {
+	if err == nil && (pool == nil || hasOwnPools(r)) {
 		_, pool, err = s.start(ctx, r, nil)
 	}
 	if err != nil {

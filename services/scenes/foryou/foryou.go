@@ -16,6 +16,7 @@ import (
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/ranking"
 	"twinfeed/services/scenes/latest"
+	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/scene"
 	"twinfeed/services/serving/visibility"
@@ -64,7 +65,7 @@ func New(p Parts) *Service {
 	s := &Service{Parts: p, requested: bounded.ByCount[feed.Time](100_000)}
 	s.scene = &scene.Scene{
 		Name: feed.ForYou, Path: "/api/feed/for-you", Guests: true, Stored: true, Consumes: true,
-		Filters: []scene.Filter{scene.Language, scene.Tag, scene.Category},
+		Filters: filters.OfFeeds,
 		Policy:  visibility.Policy{Own: rules, Prefetch: s.prefetch, Open: s.loadPast},
 		Page:    s.page, Status: s.status, Explain: s.explain,
 		Rebuild: func(ctx context.Context, r *paging.Request) (string, error) {

@@ -16,6 +16,7 @@ const (
 )
 
 var rules = []visibility.Rule{
+	visibility.OnlyListed,
 	visibility.WithinFilter,
 	visibility.OnlyRecommendable,
 	{Name: own, EvenOwn: true, Hides: (*visibility.View).Owns},

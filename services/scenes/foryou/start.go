@@ -31,7 +31,7 @@ func (s *Service) start(ctx context.Context, r *paging.Request, page *paging.Pag
 	}
 	c.version, c.builtAt = pool.ID, pool.BuiltAt
 	root := pool
-	if r.Filter != (feed.Filter{}) {
+	if hasOwnPools(r) {
 		pool, err = s.filtered(ctx, r, root)
 	}
 	if err == nil && r.Refresh {

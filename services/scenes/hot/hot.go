@@ -3,7 +3,6 @@ package hot
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/singleflight"
 
@@ -15,6 +14,7 @@ import (
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/operate/tuning"
 	"twinfeed/services/scenes/latest"
+	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/scene"
 	"twinfeed/services/serving/visibility"
@@ -49,8 +49,8 @@ func New(store Store, c *cache.Cache, v *versions.Store, l *latest.Service, t *t
 func (h *Service) Scene() *scene.Scene {
 	return &scene.Scene{
 		Name: feed.Hot, Path: "/api/feed/hot", Guests: true, Shared: true, Stored: true,
-		Filters: []scene.Filter{scene.Language, scene.Tag, scene.Category, scene.Community},
-		Policy:  visibility.Policy{Own: []visibility.Rule{visibility.WithinFilter, visibility.OnlyRecommendable}},
+		Filters: filters.OfFeeds,
+		Policy:  visibility.Policy{Own: []visibility.Rule{visibility.OnlyListed, visibility.WithinFilter, visibility.OnlyRecommendable}},
 		Page:    h.page, Explain: h.explain,
 		Rebuild: func(ctx context.Context, _ *paging.Request) (string, error) {
 			list, err := h.Rebuild(ctx)
@@ -64,53 +64,18 @@ func (h *Service) Scene() *scene.Scene {
 
 // hotSource gives the scored list, and then Latest without the posts of that list.
 type hotSource struct {
-	paging.Listed
+	paging.RankedThenRest
 	list     *versions.Version
 	fallback bool
-	after    feed.Position
-	rest     *paging.Keyset
-	openRest func(ctx context.Context, after feed.Position) (*paging.Keyset, error)
 }
 
 func (h *Service) source(r *paging.Request, list *versions.Version) *hotSource {
-	return &hotSource{
-		Listed: paging.Listed{List: list.Candidates}, list: list, after: feed.Top,
-		openRest: func(ctx context.Context, after feed.Position) (*paging.Keyset, error) {
+	return &hotSource{list: list, RankedThenRest: paging.RankedThenRest{
+		Listed: paging.Listed{List: list.Candidates}, Ranked: list.Members, After: feed.Top,
+		OpenRest: func(ctx context.Context, after feed.Position) (*paging.Keyset, error) {
 			return h.latest.Source(ctx, r.View, after)
 		},
-	}
-}
-
-func (s *hotSource) Peek(ctx context.Context, to []feed.Candidate, n int) (_ []feed.Candidate, err error) {
-	if s.Left() > 0 {
-		return s.Listed.Peek(ctx, to, n)
-	}
-	if s.rest == nil {
-		if s.rest, err = s.openRest(ctx, s.after); err != nil {
-			return nil, err
-		}
-	}
-	scored := s.list.Members()
-	// The loop passes over no more than the scored list.
-	for ; ; n = min(4*n, 512) {
-		s.rest.After = s.after
-		if to, err = s.rest.Peek(ctx, to[:0], n); len(to) == 0 || err != nil {
-			return nil, err
-		}
-		last := to[len(to)-1].Position
-		if to = slices.DeleteFunc(to, func(c feed.Candidate) bool { return scored.Has(feed.Fingerprint(c.ID)) }); len(to) > 0 {
-			return to, nil
-		}
-		s.after = last
-	}
-}
-
-func (s *hotSource) Pass(examined []feed.Candidate) {
-	if s.Left() > 0 {
-		s.Listed.Pass(examined)
-	} else {
-		s.after = examined[len(examined)-1].Position
-	}
+	}}
 }
 
 func (h *Service) page(ctx context.Context, r *paging.Request, page *paging.Page) error {
@@ -118,9 +83,9 @@ func (h *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 		return h.resume(ctx, r, page)
 	}
 	_, err := h.start(ctx, r, false, page)
-	if err == nil && r.Filter.Category != "" && page.Empty() {
+	if err == nil && len(r.Filter.Categories) > 0 && r.Feed == "" && page.Empty() {
 		page.Reset()
-		r.Filter.Category = ""
+		r.Filter.Categories = nil
 		_, err = h.start(ctx, r, true, page)
 	}
 	if page.Empty() {
@@ -131,7 +96,7 @@ func (h *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 
 // start fills a first page, and returns the list that it is from.
 func (h *Service) start(ctx context.Context, r *paging.Request, fallback bool, page *paging.Page) (*versions.Version, error) {
-	list, err := h.listFor(ctx, r, &feed.Sieve{Topics: r.Filter.Topics()}, page)
+	list, err := h.listFor(ctx, r, new(feed.NewSieve(&r.Filter)), page)
 	if err != nil {
 		return nil, err
 	}
@@ -173,10 +138,10 @@ func (h *Service) resume(ctx context.Context, r *paging.Request, page *paging.Pa
 		return feed.ErrCursorExpired
 	}
 	if fallback {
-		r.Filter.Category = ""
+		r.Filter.Categories = nil
 	}
 	source := h.source(r, list)
-	source.Index, source.after, source.fallback = index, after, fallback
+	source.Index, source.After, source.fallback = index, after, fallback
 	return h.fill(ctx, r, source, slots, page)
 }
 
@@ -189,7 +154,7 @@ func (h *Service) fill(ctx context.Context, r *paging.Request, source *hotSource
 	if more {
 		h.versions.Keep(ctx, source.list, r.Now)
 		b := wire.AppendInt(wire.AppendString(make([]byte, 0, 96), source.list.ID), source.Index)
-		b = slots.Append(wire.AppendBool(wire.AppendPosition(b, source.after), source.fallback))
+		b = slots.Append(wire.AppendBool(wire.AppendPosition(b, source.After), source.fallback))
 		page.Next = wire.AppendMoment(b, r.Scroll.Start)
 	}
 	return err

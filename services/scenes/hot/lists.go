@@ -84,7 +84,7 @@ func (h *Service) listFor(ctx context.Context, r *paging.Request, sieve *feed.Si
 		return nil, err
 	}
 	// Nothing is stored for a filter that no post can match.
-	if unknown, err := h.latest.Unknown(ctx, r.Filter); unknown || err != nil {
+	if unknown, err := h.latest.Unknown(ctx, &r.Filter); unknown || err != nil {
 		return versions.Wrap(feed.Version{ID: list.ID, BuiltAt: list.BuiltAt}), err
 	}
 	if wanted := basisOf(hot); len(sieve.Topics)+len(sieve.Languages) > 0 || sieve.Hides() || wanted != basis {

@@ -8,7 +8,6 @@ import (
 
 	"twinfeed/feed"
 	"twinfeed/readmodels/versions"
-	"twinfeed/services/scenes/latest"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/visibility"
 )
@@ -37,10 +36,10 @@ func (h *Service) narrowed(ctx context.Context, r *paging.Request, list *version
 	if err != nil {
 		return nil, err
 	}
-	sieve := feed.Sieve{Topics: r.Filter.Topics()}
-	latest.Learn(&sieve, r.View, judged, leastByAuthor)
+	sieve := feed.NewSieve(&r.Filter)
+	r.Learn(&sieve, judged, leastByAuthor)
 	if slices.ContainsFunc(judged, func(item visibility.Item) bool { return item.Verdict == visibility.Language }) {
-		sieve.Languages = feed.LanguageTopics(r.Languages())
+		sieve.RequireLanguages(&r.Filter, r.Languages())
 	}
 	if len(sieve.Languages) == 0 && !sieve.Hides() {
 		return nil, nil

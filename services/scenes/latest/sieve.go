@@ -1,23 +1,22 @@
 package latest
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"twinfeed/control/cache"
+	"twinfeed/control/facts"
 	"twinfeed/feed"
 	"twinfeed/services/serving/paging"
+	"twinfeed/services/serving/timelines"
 	"twinfeed/services/serving/visibility"
 )
 
 const (
-	// sampleSize is how many posts of the last batch are looked at for what hides them.
-	sampleSize = 64
 	// cutsPerRequest is how often a request may read as far as one query goes without filling its batch.
 	cutsPerRequest = 5
-	// siftsAtOnce leaves most connections to the short queries.
-	siftsAtOnce = 4
 )
 
 // sifter reads one request's list below the cached top. It learns from each batch what the next can leave out.
@@ -36,23 +35,23 @@ func (s *sifter) read(ctx context.Context, after feed.Position, n int) (found []
 		return nil, paging.ErrSpent
 	}
 	if s.top.Len() > 0 {
-		s.sample = s.top.AppendRange(nil, s.top.Len()-sampleSize, sampleSize)
+		s.sample = s.top.AppendRange(nil, s.top.Len()-paging.SampleSize, paging.SampleSize)
 		s.top = ""
 	}
 	judged, err := s.view.Judge(ctx, s.sample)
 	if err != nil {
 		return nil, err
 	}
-	Learn(&s.sieve, s.view, judged, 1)
-	if topics := s.sieve.Topics; len(topics) > 1 || len(s.sieve.Languages) > 0 || s.sieve.Hides() {
+	s.view.Learn(&s.sieve, judged, 1)
+	switch groups := s.sieve.Topics; {
+	case len(groups) > 1 || len(s.sieve.Languages) > 0 || s.sieve.Hides():
 		found, err = s.sift(ctx, after, n)
-	} else {
-		found, err = s.store.LatestBelow(ctx, firstOrAll(topics), after, n)
+	case len(groups) == 1 && len(groups[0]) > 1:
+		found, err = s.timelines.Merge(ctx, timelines.Routes{Topics: cache.Named(groups[0])}, facts.Span{Upper: after, Lower: feed.Bottom, Limit: n})
+	default:
+		found, err = s.store.LatestBelow(ctx, firstOrAll(slices.Concat(groups...)), after, n)
 	}
-	s.sample = s.sample[:0]
-	for _, position := range found[max(0, len(found)-sampleSize):] {
-		s.sample = append(s.sample, feed.Candidate{Position: position})
-	}
+	s.sample = paging.Sample(found)
 	return found, err
 }
 
@@ -61,7 +60,7 @@ func (s *sifter) sift(ctx context.Context, after feed.Position, n int) ([]feed.P
 	if err != nil {
 		return nil, err
 	}
-	done, err := s.sifts.Take(ctx, s.view.Viewer)
+	done, err := s.timelines.Sifts.Take(ctx, s.view.Viewer)
 	if err != nil {
 		return nil, err
 	}
@@ -81,65 +80,27 @@ func firstOrAll(topics []string) string {
 	return topics[0]
 }
 
-// Learn adds to a sieve the closed communities of judged posts, and the hidden authors who wrote at least so many of them.
-func Learn(sieve *feed.Sieve, view *visibility.View, judged []visibility.Item, least int) {
-	written := map[string]int{}
-	for i := range judged {
-		item := &judged[i]
-		switch post := item.Entry.Post; {
-		case post == nil:
-		case item.Verdict == visibility.Community && !slices.Contains(sieve.Closed, post.CommunityID):
-			sieve.Closed = append(sieve.Closed, post.CommunityID)
-			sieve.Joined = view.Relations.Targets(feed.KindMember)
-		case hidesAuthor(view, item):
-			written[post.AuthorID]++
-			if written[post.AuthorID] == least && !slices.Contains(sieve.HiddenAuthors, post.AuthorID) {
-				sieve.HiddenAuthors = append(sieve.HiddenAuthors, post.AuthorID)
-			}
-		}
-	}
-}
-
-// hidesAuthor reports whether an item's verdict would hold for any post by its author.
-func hidesAuthor(view *visibility.View, item *visibility.Item) bool {
-	entry := item.Entry
-	if !entry.Post.Listed() || view.Owns(entry) {
-		return false
-	}
-	switch item.Verdict {
-	case visibility.Suspended, visibility.UnknownAuthor:
-		return true
-	case visibility.Blocked, visibility.MutedAuthor:
-		// A quote also gets these for the post that it quotes.
-		return entry.Post.QuoteOf == ""
-	case visibility.Deleted:
-		return entry.Author.Deleted
-	case visibility.Audience:
-		return entry.Author.Private && !view.Follows(entry)
-	case visibility.NotRecommendable:
-		return !entry.Author.Recommendable
-	default:
-		return false
-	}
-}
-
-// Rarest picks the topics whose lists are the cheapest to read for a sieve: one of its Topics, or all its Languages.
+// Rarest picks the topics whose lists are the cheapest to read for a sieve: one group of its Topics, or its Languages.
 func (l *Service) Rarest(ctx context.Context, sieve *feed.Sieve) (leading []string, err error) {
-	if len(sieve.Topics) == 0 {
-		return sieve.Languages, nil
+	groups := sieve.Topics
+	if len(sieve.Languages) > 0 {
+		groups = append(slices.Clip(groups), sieve.Languages)
 	}
-	terms := slices.Concat(sieve.Topics, sieve.Languages)
-	rates := make([]float64, len(terms))
-	err = l.cache.Latest.Each(ctx, len(terms), func(i int) string { return terms[i] }, func(i int, top feed.List) { rates[i] = postsPerMs(top) })
-	ofTopics, ofLanguages := rates[:len(sieve.Topics)], 0.0
-	for _, rate := range rates[len(sieve.Topics):] {
-		ofLanguages += rate
+	switch len(groups) {
+	case 0:
+		return nil, nil
+	case 1:
+		return groups[0], nil
 	}
-	least := slices.Min(ofTopics)
-	if len(sieve.Languages) > 0 && ofLanguages < least {
-		return sieve.Languages, err
+	terms, rates := slices.Concat(groups...), map[string]float64{}
+	err = l.cache.Latest.Each(ctx, len(terms), func(i int) string { return terms[i] }, func(i int, top feed.List) { rates[terms[i]] = postsPerMs(top) })
+	rateOf := func(group []string) (rate float64) {
+		for _, term := range group {
+			rate += rates[term]
+		}
+		return rate
 	}
-	return []string{terms[slices.Index(ofTopics, least)]}, err
+	return slices.MinFunc(groups, func(a, b []string) int { return cmp.Compare(rateOf(a), rateOf(b)) }), err
 }
 
 // postsPerMs judges by the top of a list. One that ends there counts as spread over all time.

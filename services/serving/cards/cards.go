@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/cache"
@@ -17,24 +16,10 @@ import (
 // Encoder writes cards with their present counts.
 type Encoder struct{ Cache *cache.Cache }
 
-// Append writes the items as a JSON array.
+// Append writes the items as a JSON array. One without an entry is a post that is out of reach.
 func (e Encoder) Append(ctx context.Context, b []byte, items []*visibility.Item) ([]byte, error) {
-	// Each item has two places: its post, and the post that it quotes.
-	var few [2 * 24]feed.Counts
-	counts := few[:]
-	if 2*len(items) > len(few) {
-		counts = make([]feed.Counts, 2*len(items))
-	}
-	err := e.Cache.Counts.EachLinked(ctx, 2*len(items), func(i int) (string, *cache.Link[feed.Counts]) {
-		f := items[i/2].Entry.Shown()
-		if i%2 == 1 {
-			f = f.Quote
-		}
-		if f == nil {
-			return "", nil
-		}
-		return f.Post.ID, &f.Post.CountsLink
-	}, func(i int, found feed.Counts) { counts[i] = found })
+	var few [24]ItemCounts
+	counts, err := e.Counts(ctx, few[:0], items)
 	if err != nil {
 		return nil, err
 	}
@@ -44,12 +29,41 @@ func (e Encoder) Append(ctx context.Context, b []byte, items []*visibility.Item)
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b, err = e.appendPosts(ctx, appendOpenItem(b, item), item.Entry.Shown(), &counts[2*i], &counts[2*i+1])
+		if item.Entry == nil {
+			b = append(b, unavailable...)
+			continue
+		}
+		b, err = e.AppendCard(ctx, append(appendOpenItem(b, item), `,"post":`...), item.Entry.Shown(), &counts[i])
 		if err != nil {
 			return nil, err
 		}
+		b = append(b, '}')
 	}
 	return append(b, ']'), nil
+}
+
+const unavailable = `{"unavailable":true}`
+
+// ItemCounts are those of an item's post, and of the post that it quotes.
+type ItemCounts [2]feed.Counts
+
+// Counts reads the items' counts into an empty slice.
+func (e Encoder) Counts(ctx context.Context, counts []ItemCounts, items []*visibility.Item) ([]ItemCounts, error) {
+	counts = append(counts, make([]ItemCounts, len(items))...)
+	err := e.Cache.Counts.EachLinked(ctx, 2*len(items), func(i int) (string, *cache.Link[feed.Counts]) {
+		if items[i/2].Entry == nil {
+			return "", nil
+		}
+		f := items[i/2].Entry.Shown()
+		if i%2 == 1 {
+			f = f.Quote
+		}
+		if f == nil {
+			return "", nil
+		}
+		return f.Post.ID, &f.Post.CountsLink
+	}, func(i int, found feed.Counts) { counts[i/2][i%2] = found })
+	return counts, err
 }
 
 // preload reads a byte of each cache line of the cards. They lie all over the heap: in this loop the processor waits for
@@ -58,6 +72,9 @@ func preload(items []*visibility.Item) {
 	const lineBytes, mostBytes = 64, 1024
 	var sum byte
 	for _, item := range items {
+		if item.Entry == nil {
+			continue
+		}
 		shown := item.Entry.Shown()
 		card := encoded(shown.Post).Start
 		for i := 0; i < min(len(card), mostBytes); i += lineBytes {
@@ -91,27 +108,43 @@ func appendOpenItem(b []byte, item *visibility.Item) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = AppendString(append(b, `{"id":`...), user.ID)
-		b = append(AppendString(append(b, `,"name":`...), user.Name), '}')
+		b = append(appendName(append(b, '{'), user), '}')
 	}
 	b = strconv.AppendBool(append(b, `],"viewer":{"liked":`...), shown.Stance&feed.Liked != 0)
 	b = strconv.AppendBool(append(b, `,"collected":`...), shown.Stance&feed.Collected != 0)
+	b = strconv.AppendBool(append(b, `,"following":`...), shown.Followed)
+	if shown.RepostID != "" {
+		b = AppendString(append(b, `,"repostId":`...), shown.RepostID)
+	}
 	return append(b, '}')
 }
 
-// appendPosts writes an item's post and what that quotes, and closes the item.
-func (e Encoder) appendPosts(ctx context.Context, b []byte, shown *visibility.Facts, counts, quoteCounts *feed.Counts) ([]byte, error) {
-	b, err := e.appendOpenCard(ctx, append(b, `,"post":`...), shown, counts)
+func appendName(b []byte, user *cache.User) []byte {
+	return AppendString(append(AppendString(append(b, `"id":`...), user.ID), `,"name":`...), user.Name)
+}
+
+// AppendPerson writes the members that are a user's id, name and picture.
+func AppendPerson(b []byte, user *cache.User) []byte {
+	b = appendName(b, user)
+	if user.AvatarURL != "" {
+		b = AppendString(append(b, `,"avatarUrl":`...), user.AvatarURL)
+	}
+	return b
+}
+
+// AppendCard writes a post, with what it quotes.
+func (e Encoder) AppendCard(ctx context.Context, b []byte, shown *visibility.Facts, counts *ItemCounts) ([]byte, error) {
+	b, err := e.appendOpenCard(ctx, b, shown, &counts[0])
 	switch {
 	case err != nil:
 		return nil, err
 	case shown.Quote != nil:
-		b, err = e.appendOpenCard(ctx, append(b, `,"quote":`...), shown.Quote, quoteCounts)
+		b, err = e.appendOpenCard(ctx, append(b, `,"quote":`...), shown.Quote, &counts[1])
 		b = append(b, '}')
 	case shown.Post.QuoteOf != "":
-		b = append(b, `,"quote":{"unavailable":true}`...)
+		b = append(b, `,"quote":`+unavailable...)
 	}
-	return append(b, "}}"...), err
+	return append(b, '}'), err
 }
 
 func appendReasons(b []byte, item *visibility.Item) []byte {
@@ -133,6 +166,10 @@ func appendReasons(b []byte, item *visibility.Item) []byte {
 func (e Encoder) appendOpenCard(ctx context.Context, b []byte, f *visibility.Facts, counts *feed.Counts) (_ []byte, err error) {
 	b = append(b, encoded(f.Post).Start...)
 	b = append(b, encodedAuthor(f.Author)...)
+	b = append(b, marksOf(f)...)
+	if f.ReplyingTo != nil {
+		b = append(appendName(append(b, `,"replyingTo":{`...), f.ReplyingTo), '}')
+	}
 	if f.Post.LargeMedia != nil {
 		b, err = e.appendLargeMedia(ctx, b, f.Post)
 	}
@@ -153,63 +190,4 @@ func (e Encoder) appendLargeMedia(ctx context.Context, b []byte, post *cache.Pos
 		b = append(append(b, `,"media":`...), encode(media)...)
 	})
 	return b, err
-}
-
-type postCard struct {
-	ID            string         `json:"id"`
-	PublishedAt   feed.Time      `json:"publishedAt"`
-	Text          string         `json:"text"`
-	Tags          []string       `json:"tags"`
-	Media         *[]feed.Media  `json:"media,omitzero"`
-	Category      string         `json:"category,omitzero"`
-	Language      string         `json:"language,omitzero"`
-	Region        string         `json:"region,omitzero"`
-	Audience      feed.Audience  `json:"audience,omitzero"`
-	CommunityID   string         `json:"communityId,omitzero"`
-	ReplyTo       string         `json:"replyTo,omitzero"`
-	QuoteOf       string         `json:"quoteOf,omitzero"`
-	Sensitive     bool           `json:"sensitive,omitzero"`
-	Recommendable *bool          `json:"recommendable,omitzero"`
-	Data          jsontext.Value `json:"data,omitzero"`
-}
-
-type authorCard struct {
-	ID        string         `json:"id"`
-	Name      string         `json:"name"`
-	AvatarURL string         `json:"avatarUrl,omitzero"`
-	Data      jsontext.Value `json:"data,omitzero"`
-}
-
-func encoded(p *cache.Post) cache.Card {
-	return p.Card.Get(func() cache.Card {
-		start := encodePost(&p.Post)
-		return cache.Card{Start: start, ID: start[len(`{"id":`):][:len(AppendString(nil, p.ID))]}
-	})
-}
-
-func encodePost(p *feed.Post) string {
-	card := postCard{
-		ID: p.ID, PublishedAt: p.PublishedAt, Text: p.Text, Tags: p.Tags, Category: p.Category, Language: p.Language,
-		Region: p.Region, Audience: p.Audience, CommunityID: p.CommunityID, ReplyTo: p.ReplyTo, QuoteOf: p.QuoteOf,
-		Sensitive: p.Sensitive, Data: p.Data,
-	}
-	if p.LargeMedia == nil {
-		card.Media = &p.Media
-	}
-	if !p.Recommendable {
-		card.Recommendable = new(false)
-	}
-	encoded := encode(&card)
-	return string(encoded[:len(encoded)-1]) + `,"author":`
-}
-
-func encodedAuthor(u *cache.User) string {
-	return u.Card.Get(func() string {
-		return string(encode(&authorCard{ID: u.ID, Name: u.Name, AvatarURL: u.AvatarURL, Data: u.Data}))
-	})
-}
-
-func encode(card any) []byte {
-	encoded, _ := json.Marshal(card, jsontext.PreserveRawStrings(true)) // All of it was decoded from valid JSON.
-	return encoded
 }

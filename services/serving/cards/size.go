@@ -1,6 +1,9 @@
 package cards
 
-import "twinfeed/services/serving/visibility"
+import (
+	"twinfeed/control/cache"
+	"twinfeed/services/serving/visibility"
+)
 
 const (
 	// MaxAnswerBytes is the most that one answer holds, unless its only item is larger.
@@ -33,8 +36,17 @@ func Size(items []*visibility.Item) int {
 }
 
 func contentBytes(item *visibility.Item) (size int) {
+	if item.Detail != nil {
+		size = item.Detail.Bytes()
+	}
+	if item.Entry == nil {
+		return size
+	}
 	for f := item.Entry.Shown(); f != nil; f = f.Quote {
-		size += len(encoded(f.Post).Start) + len(encodedAuthor(f.Author))
+		size += len(encoded(f.Post).Start) + len(encodedAuthor(f.Author)) + len(marksOf(f))
+		if f.ReplyingTo != nil {
+			size += PersonBytes(f.ReplyingTo)
+		}
 		if large := f.Post.LargeMedia; large != nil {
 			size += large.Bytes
 		}
@@ -44,3 +56,6 @@ func contentBytes(item *visibility.Item) (size int) {
 	}
 	return size
 }
+
+// PersonBytes is the most that AppendPerson writes.
+func PersonBytes(user *cache.User) int { return len(encodedAuthor(user)) }

@@ -21,8 +21,8 @@ func (k Keys) For(parts ...string) Sealer {
 }
 
 // ForScene is For a viewer's scroll of a scene.
-func (k Keys) ForScene(scene feed.Scene, viewer string, f feed.Filter) Sealer {
-	return k.For(string(scene), viewer, f.Language, f.Tag, f.Category, f.Community, f.Author)
+func (k Keys) ForScene(scene feed.Scene, viewer string, f *feed.Filter) Sealer {
+	return k.For(f.AppendParts(append(make([]string, 0, 16), string(scene), viewer))...)
 }
 
 // Open returns the state in a cursor, or feed.ErrInvalidCursor.

@@ -1,4 +1,4 @@
-// Package live tells connected apps that a feed has a new version, or that posts wait above the one on screen.
+// Package live tells connected apps that a feed has a new version, that posts wait above the one on screen, or that there are notifications.
 //
 // It looks at each listener on a timer, never for each post, so a post by a celebrity costs no more than any other.
 // What it reads comes through the fence, which is how news from other gateways arrives.
@@ -36,6 +36,7 @@ const (
 type Sink interface {
 	VersionChanged(scene feed.Scene, feedVersion string)
 	NewPosts(newCount int)
+	NewNotifications(unreadCount int)
 	Heartbeat()
 	Close()
 }
@@ -48,6 +49,8 @@ type Hub struct {
 	// Counted is the scene whose new posts streams count. watched are those whose new versions they announce.
 	Counted *scene.Scene
 	watched []*scene.Scene
+	// badged is the scene whose unread items they count.
+	badged *scene.Scene
 
 	mu        sync.Mutex
 	listeners map[*Listener]Sink
@@ -65,6 +68,9 @@ func NewHub(scenes scene.Set, c *cache.Cache, reader *scene.Reader, metrics *tel
 		if s.Newest != nil {
 			h.Counted = s
 		}
+		if s.Badge != nil {
+			h.badged = s
+		}
 	}
 	return h
 }
@@ -79,6 +85,7 @@ type Listener struct {
 	// counted is the newest version for which newCount was worked out.
 	counted  string
 	newCount int
+	badge    badge
 }
 
 // Join notes the viewer's present versions, and takes a place for a stream. The caller must Leave.
@@ -90,6 +97,9 @@ func (h *Hub) Join(ctx context.Context, r *paging.Request) (*Listener, error) {
 	l := &Listener{viewer: r.Viewer, onScreen: r.OnScreen, named: r.OnScreen != ""}
 	if l.onScreen == "" {
 		l.onScreen = status.ActiveVersion
+	}
+	if l.badge, err = h.countUnread(ctx, r); err != nil {
+		return nil, err
 	}
 	for _, watched := range h.watched {
 		pointer, err := h.Cache.Pointer(ctx, watched.Name, r.Viewer)
@@ -207,6 +217,9 @@ func (h *Hub) check(ctx context.Context, l *Listener, sink Sink, fenced feed.Mom
 			// Only a read builds a snapshot, so an app of this viewer has it on screen.
 			l.onScreen, l.counted, l.newCount = pointer.VersionID, "", 0
 		}
+	}
+	if err := h.checkBadge(ctx, r, l, sink); err != nil {
+		return err
 	}
 	r.OnScreen = l.onScreen
 	newest, err := h.Counted.Newest(ctx, r)

@@ -42,8 +42,13 @@ func ExplainByReading(ctx context.Context, r *Request, postID string, read func(
 	if !e.Shown {
 		return e, err
 	}
-	ended := false
-	err = e.search(r, postID, func(deep *Request, page *Page) error {
+	return ExplainByFinding(ctx, r, postID, read)
+}
+
+// ExplainByFinding accounts for an item that no rule is known to hide, by looking for it in the top of a scroll.
+func ExplainByFinding(ctx context.Context, r *Request, id string, read func(context.Context, *Request, *Page) error) (Explanation, error) {
+	e, ended := Explanation{Shown: true}, false
+	err := e.search(r, id, func(deep *Request, page *Page) error {
 		deep.DryRun = true
 		err := read(ctx, deep, page)
 		ended = page.Next == nil
@@ -68,7 +73,9 @@ func (e *Explanation) search(r *Request, postID string, fill func(*Request, *Pag
 	defer page.Release()
 	deep.Limit, page.unsent = locateDepth, true
 	err := fill(&deep, page)
-	i := slices.IndexFunc(page.Items, func(item *visibility.Item) bool { return item.ID == postID || item.Entry.Shown().ID == postID })
+	i := slices.IndexFunc(page.Items, func(item *visibility.Item) bool {
+		return item.ID == postID || item.ItemID == postID || item.Entry != nil && item.Entry.Shown().ID == postID
+	})
 	if i < 0 {
 		return err
 	}

@@ -33,6 +33,12 @@ type Builder interface {
 	BuildNext(ctx context.Context) (bool, error)
 }
 
+// Judging is a source whose items are more than posts, such as people. It judges them with the view's rules.
+type Judging interface {
+	// Judge gives an item for each of the candidates that Peek just gave.
+	Judge(ctx context.Context, candidates []feed.Candidate) ([]visibility.Item, error)
+}
+
 func nextCandidates(ctx context.Context, source Source, to []feed.Candidate, n int) ([]feed.Candidate, error) {
 	builder, builds := source.(Builder)
 	for {
@@ -55,8 +61,12 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 		return false, err
 	}
 	budget := max(r.Tuned.Paging.ScanBudget, r.Limit+1)
+	judge, judgesItself := source.(Judging)
+	if !judgesItself {
+		judge = r.View
+	}
 	candidates := page.batch[:0]
-	for scanned, passed := 0, 0; scanned < budget && (scanned == 0 || !late(ctx)); {
+	for scanned, passed := 0, 0; scanned < budget && (scanned == 0 || !Late(ctx)); {
 		// One more than fits tells whether this is the last page.
 		wanted := r.Limit + 1 - len(page.Items)
 		likelyNeeded := wanted * (scanned + 1) / (passed + 1)
@@ -70,7 +80,7 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 		if len(candidates) == 0 {
 			return slots.placeRest(page, r.Limit), nil
 		}
-		items, err := r.Judge(ctx, candidates)
+		items, err := judge.Judge(ctx, candidates)
 		if err != nil {
 			return false, err
 		}
@@ -85,7 +95,7 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 				continue
 			}
 			slots.placeDue(page, r.Limit)
-			if !page.add(item, r.Limit) {
+			if !page.Add(item, r.Limit) {
 				// The page filled in mid-batch. Resuming from the batch's end would skip posts that were never served.
 				if i > 0 {
 					source.Pass(candidates[:i])
@@ -105,7 +115,8 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 	return true, nil
 }
 
-func late(ctx context.Context) bool {
+// Late reports whether a request must start no more long work.
+func Late(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
 	return ok && time.Until(deadline) < timeReserve
 }

@@ -37,7 +37,7 @@ func requests(t *testing.T) func(hidden func(id string) bool, limit, budget int)
 	if err != nil {
 		t.Fatal(err)
 	}
-	views := visibility.New(cached, feed.Now)
+	views := visibility.New(cached, feed.Now, func(context.Context) ([]string, error) { return nil, nil })
 	return func(hidden func(string) bool, limit, budget int) *paging.Request {
 		rule := visibility.Rule{Name: "DRAWN", Hides: func(_ *visibility.View, f *visibility.Facts) bool { return hidden(f.ID) }}
 		view, err := views.Open(t.Context(), visibility.Subject{Policy: &visibility.Policy{Own: []visibility.Rule{rule}}, Fenced: fenced})

@@ -78,6 +78,9 @@ type Page struct {
 	Condition      feed.Condition
 	Degraded       []string
 
+	// UnreadCount is for notifications.
+	UnreadCount int
+
 	// Scanned counts the candidates examined, and Filtered those left out.
 	Scanned  int
 	ScanTime time.Duration
@@ -137,8 +140,8 @@ func (p *Page) Degrade(names ...string) {
 	}
 }
 
-// add appends an item, unless the page is full.
-func (p *Page) add(item *visibility.Item, limit int) bool {
+// Add appends an item, unless the page is full.
+func (p *Page) Add(item *visibility.Item, limit int) bool {
 	if len(p.Items) == limit || p.Truncated {
 		return false
 	}

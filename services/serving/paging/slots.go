@@ -129,7 +129,7 @@ func (s *Slots) placeRest(page *Page, limit int) bool {
 }
 
 func (s *Slots) placeNext(page *Page, limit int) bool {
-	if !page.add(s.due[0].item, limit) {
+	if !page.Add(s.due[0].item, limit) {
 		return false
 	}
 	s.placed, s.due = s.due[0].index+1, s.due[1:]

@@ -30,6 +30,8 @@ type Keyset struct {
 	// Top is the start of the list, in memory; Whole says that it is all of it.
 	Top   feed.List
 	Whole bool
+	// OldestFirst says that Top is in that order.
+	OldestFirst bool
 	// Read lists up to n entries beyond a position.
 	Read   func(ctx context.Context, after feed.Position, n int) ([]feed.Position, error)
 	Reason feed.Reason
@@ -37,7 +39,13 @@ type Keyset struct {
 
 // Peek implements Source.
 func (k *Keyset) Peek(ctx context.Context, to []feed.Candidate, n int) ([]feed.Candidate, error) {
-	if start := k.Top.Below(k.After); start < k.Top.Len() || k.Whole {
+	var start int
+	if k.OldestFirst {
+		start = k.Top.Beyond(k.After)
+	} else {
+		start = k.Top.Below(k.After)
+	}
+	if start < k.Top.Len() || k.Whole {
 		for i := start; i < min(start+n, k.Top.Len()); i++ {
 			to = append(to, feed.Candidate{Position: k.Top.Position(i), Reason: k.Reason})
 		}
@@ -53,9 +61,18 @@ func (k *Keyset) Peek(ctx context.Context, to []feed.Candidate, n int) ([]feed.C
 // Pass implements Source.
 func (k *Keyset) Pass(examined []feed.Candidate) { k.After = examined[len(examined)-1].Position }
 
+// Place implements ByTime.
+func (k *Keyset) Place() feed.Position { return k.After }
+
+// ByTime is a source whose whole state is a position.
+type ByTime interface {
+	Source
+	Place() feed.Position
+}
+
 // FillByTime serves a list that is in order of time and is not stored. Its version is the moment at which the scroll started.
-func FillByTime(ctx context.Context, r *Request, page *Page, open func(after feed.Position) (*Keyset, error)) error {
-	started, after := r.Now, feed.Top
+func FillByTime[S ByTime](ctx context.Context, r *Request, page *Page, start feed.Position, open func(after feed.Position) (S, error)) error {
+	started, after := r.Now, start
 	if r.Cursor != nil {
 		cursor := wire.NewReader(r.Cursor)
 		started, after = feed.Time(cursor.Int()), cursor.Position()
@@ -71,11 +88,22 @@ func FillByTime(ctx context.Context, r *Request, page *Page, open func(after fee
 	page.Version, page.BuiltAt = "at_"+started.Compact(), started
 	more, err := Fill(ctx, r, source, nil, page)
 	if more {
-		b := wire.AppendPosition(wire.AppendInt(make([]byte, 0, 64), started), source.After)
+		b := wire.AppendPosition(wire.AppendInt(make([]byte, 0, 64), started), source.Place())
 		page.Next = wire.AppendMoment(b, r.Scroll.Start)
 	}
 	if r.Cursor == nil && page.Empty() {
 		page.Condition = feed.NoPosts
 	}
 	return err
+}
+
+// SampleSize is how many entries of one read are looked at for what hides them, so that the next can leave that out.
+const SampleSize = 64
+
+// Sample takes the last of some entries for that.
+func Sample(entries []feed.Position) (sample []feed.Candidate) {
+	for _, position := range entries[max(0, len(entries)-SampleSize):] {
+		sample = append(sample, feed.Candidate{Position: position})
+	}
+	return sample
 }

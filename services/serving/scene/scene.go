@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
 	"twinfeed/feed"
+	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/visibility"
 )
@@ -17,7 +19,7 @@ import (
 // Scene is one list.
 type Scene struct {
 	Name feed.Scene
-	// Path is that of its pages. Its other routes lie below it.
+	// Path is that of its pages. Its other routes lie below it. An {id} in it is the filter About.
 	Path string
 	// Guests may read it without a token, if the server allows guests at all.
 	Guests bool
@@ -27,8 +29,10 @@ type Scene struct {
 	Stored bool
 	// Consumes says that reading it changes what the viewer gets next, so a HEAD request must not stand in for a GET.
 	Consumes bool
+	// Unpaged says that its one answer has no limit and no cursor.
+	Unpaged bool
 
-	Filters []Filter
+	Filters []*filters.Filter
 	// Options are the query parameters that Page reads itself.
 	Options []string
 	// Policy holds its own rules. The access rules apply whatever it says.
@@ -36,6 +40,8 @@ type Scene struct {
 
 	// Page fills a page from the scene's source, and reads and writes its cursor. It is the only function that is required.
 	Page func(ctx context.Context, r *paging.Request, page *paging.Page) error
+	// Encode writes the members of an answer that are the scene's own. Without it they are "items", as cards.
+	Encode func(ctx context.Context, b []byte, r *paging.Request, page *paging.Page) ([]byte, error)
 	// Status counts what is new. A scene that has it can be refreshed, and streams announce its new versions.
 	Status func(ctx context.Context, r *paging.Request) (paging.Status, error)
 	// Newest names the version that a refresh would give. Streams count the new posts of the one scene that has it.
@@ -44,8 +50,17 @@ type Scene struct {
 	Rebuild func(ctx context.Context, r *paging.Request) (version string, err error)
 	// Explain accounts for a post. Without it, the post is looked for in the top of a scroll.
 	Explain func(ctx context.Context, r *paging.Request, postID string) (paging.Explanation, error)
+	// Badge is set by the one scene whose unread items streams count.
+	Badge Badge
 	// Actions are further routes, for viewers only.
 	Actions []Action
+}
+
+// Badge counts a viewer's unread items.
+type Badge interface {
+	// Unread also gives a mark, by which MayHaveChanged tells cheaply whether anything has arrived or been read since.
+	Unread(ctx context.Context, r *paging.Request) (count int, mark uint64, err error)
+	MayHaveChanged(viewer string, mark uint64) bool
 }
 
 // Action is a route below a scene's path.
@@ -63,6 +78,15 @@ func (s *Scene) Subject(viewer string, filter feed.Filter, fenced feed.Moment) v
 	return visibility.Subject{Viewer: viewer, Scene: s.Name, Policy: &s.Policy, Filter: filter, Fenced: fenced}
 }
 
+// ParseFilter reads the scene's filters from a query.
+func (s *Scene) ParseFilter(query url.Values) (feed.Filter, error) {
+	f, err := filters.Parse(s.Name, s.Filters, query)
+	if err == nil && f.About == "" && slices.Contains(s.Filters, filters.About) {
+		err = feed.Invalid(filters.About.Name, "is required")
+	}
+	return f, err
+}
+
 // Account says why a post is in the scene, or why it is not.
 func (s *Scene) Account(ctx context.Context, r *paging.Request, postID string) (paging.Explanation, error) {
 	if s.Explain != nil {
@@ -74,10 +98,12 @@ func (s *Scene) Account(ctx context.Context, r *paging.Request, postID string) (
 func (s *Scene) check() error {
 	incomplete := func(r visibility.Rule) bool { return r.Name == "" || r.Hides == nil }
 	switch {
-	case s.Name == "" || strings.Contains(string(s.Name), "/"):
-		return errors.New("needs a name without a slash")
+	case !slices.Contains(feed.Scenes, s.Name):
+		return errors.New("needs a name in feed.Scenes, or a declared feed could take it")
 	case !strings.HasPrefix(s.Path, "/api/"):
 		return errors.New("needs a path below /api")
+	case strings.Contains(s.Path, "{") && !slices.Contains(s.Filters, filters.About):
+		return errors.New("has a variable in its path, but not the filter About")
 	case s.Page == nil:
 		return errors.New("has no Page")
 	case slices.ContainsFunc(s.Policy.Own, incomplete):
@@ -87,9 +113,16 @@ func (s *Scene) check() error {
 	case s.Policy.AccessOnly && slices.Contains(feed.Feeds, s.Name):
 		return errors.New("can be named in a mute, but applies none")
 	}
+	enforced := slices.ContainsFunc(s.Policy.Own, func(r visibility.Rule) bool { return r.Name == visibility.WithinFilter.Name })
 	for _, filter := range s.Filters {
-		enforces := func(r visibility.Rule) bool { return r.Name == visibility.WithinFilter.Name }
-		if filter.isPreference && s.Policy.AccessOnly || !filter.isPreference && !slices.ContainsFunc(s.Policy.Own, enforces) {
+		applied := enforced
+		switch filter {
+		case filters.Language:
+			applied = !s.Policy.AccessOnly && !s.Policy.Conversation
+		case filters.About, filters.Owner:
+			applied = true
+		}
+		if !applied {
 			return fmt.Errorf("takes the filter %s, but has no rule that applies it", filter.Name)
 		}
 	}

@@ -19,10 +19,10 @@ func NewSet(scenes ...*Scene) (Set, error) {
 			return nil, fmt.Errorf("the scene %q %w", s.Name, err)
 		}
 		clashes := func(other *Scene) bool {
-			return other.Name == s.Name || other.Path == s.Path || other.Newest != nil && s.Newest != nil
+			return other.Name == s.Name || other.Path == s.Path || other.Newest != nil && s.Newest != nil || other.Badge != nil && s.Badge != nil
 		}
 		if slices.ContainsFunc(set[:i], clashes) {
-			return nil, fmt.Errorf("the scene %q has the name, the path or the Newest of another", s.Name)
+			return nil, fmt.Errorf("the scene %q has the name, the path, the Newest or the Badge of another", s.Name)
 		}
 	}
 	return set, nil

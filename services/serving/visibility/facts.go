@@ -1,7 +1,9 @@
 package visibility
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"
@@ -16,11 +18,18 @@ type Facts struct {
 	// Post is nil if it has not arrived.
 	Post   *cache.Post
 	Author *cache.User
-	Stance feed.ReactionFlags
+	// Community is nil if the post has none, or if that is unknown or deleted.
+	Community *cache.Community
+	// Stance, Followed and RepostID are set for the post on a card: what the viewer did with it, whether they follow its
+	// author, and their own repost of it.
+	Stance   feed.ReactionFlags
+	Followed bool
+	RepostID string
+	// ReplyingTo is the author of the parent, if there is one and the viewer may access it.
+	ReplyingTo *cache.User
 	// Quote is the quoted post, if there is one and the viewer may see it.
 	Quote *Facts
 
-	community      cache.Community
 	source, quoted *Facts
 	// above is the next post up a thread. first is the thread's first post, and nil while the thread is not whole.
 	above, first *Facts
@@ -45,24 +54,38 @@ func (f *Facts) Above() *Facts { return f.above }
 // First is the first post of such a reply's thread.
 func (f *Facts) First() *Facts { return f.first }
 
+// Quoted is the post that it quotes, whoever may see that.
+func (f *Facts) Quoted() *Facts { return f.quoted }
+
 // Item is a judged candidate.
 type Item struct {
 	feed.Candidate
 	// Verdict is empty if the item is shown.
 	Verdict Verdict
 	// ItemID is stable, and unique in a scroll.
-	ItemID     string
+	ItemID string
+	// Entry is nil for an item that shows no post.
 	Entry      *Facts
 	RepostedBy []*cache.User
+	// Detail is what a scene shows in place of a card, or beside it.
+	Detail interface{ Bytes() int }
 }
 
 // Judge loads the facts of the candidates in bulk, and gives each its verdict.
 func (v *View) Judge(ctx context.Context, candidates []feed.Candidate) ([]Item, error) {
-	items, entries := v.items.take(len(candidates)), v.facts.take(len(candidates))
-	v.pending = v.pending[:0]
+	items := v.items.take(len(candidates))
 	for i := range candidates {
-		entries[i].ID = candidates[i].ID
-		items[i] = Item{Candidate: candidates[i], ItemID: candidates[i].ID, Entry: &entries[i]}
+		items[i].Candidate = candidates[i]
+	}
+	return v.judge(ctx, items)
+}
+
+func (v *View) judge(ctx context.Context, items []Item) ([]Item, error) {
+	entries := v.facts.take(len(items))
+	v.pending = v.pending[:0]
+	for i := range items {
+		entries[i].ID = items[i].ID
+		items[i].ItemID, items[i].Entry = items[i].ID, &entries[i]
 		v.pending = append(v.pending, &entries[i])
 	}
 	if err := v.load(ctx, v.pending); err != nil {
@@ -84,12 +107,29 @@ func (v *View) Judge(ctx context.Context, candidates []feed.Candidate) ([]Item, 
 
 // JudgeIDs is Judge for posts that are known only by id.
 func (v *View) JudgeIDs(ctx context.Context, ids []string, reason feed.Reason) ([]Item, error) {
-	candidates := make([]feed.Candidate, len(ids))
+	items := v.items.take(len(ids))
 	for i, id := range ids {
-		candidates[i] = feed.Candidate{Position: feed.Position{ID: id}, Reason: reason}
+		items[i].ID, items[i].Reason = id, reason
 	}
-	return v.Judge(ctx, candidates)
+	return v.judge(ctx, items)
 }
+
+// Accessible returns a post that /api/cards would give the viewer, and otherwise feed.ErrNotFound.
+func (v *View) Accessible(ctx context.Context, id string) (*Facts, error) {
+	defer func(own *Policy) { v.Policy = own }(v.Policy)
+	v.Policy = AccessOnly
+	loaded, err := v.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if v.Verdict(loaded[0]) != "" {
+		return nil, ErrNoSuchPost
+	}
+	return loaded[0], nil
+}
+
+// ErrNoSuchPost is the same for a post that does not exist and for one that the viewer may not access.
+var ErrNoSuchPost = fmt.Errorf("%w: no such post", feed.ErrNotFound)
 
 // Load loads the facts of posts without judging them.
 func (v *View) Load(ctx context.Context, ids ...string) ([]*Facts, error) {
@@ -195,7 +235,7 @@ func (v *View) loadSurroundings(ctx context.Context, facts []*Facts) error {
 			return post.CommunityID
 		}
 		return ""
-	}, func(i int, community cache.Community) { facts[i].community = community })
+	}, func(i int, community *cache.Community) { facts[i].Community = community })
 }
 
 func (v *View) loadStances(ctx context.Context, entries []*Facts) (err error) {
@@ -212,6 +252,8 @@ func (v *View) loadStances(ctx context.Context, entries []*Facts) (err error) {
 	for _, entry := range entries {
 		if shown := entry.Shown(); shown.Post != nil {
 			shown.Stance = stances.On(shown.Post.Fingerprint)
+			shown.RepostID = cmp.Or(stances.RepostOf(shown.Post.Fingerprint), v.Stances.RepostOf(shown.Post.Fingerprint))
+			shown.Followed = v.Follows(shown) && !v.Owns(shown)
 		}
 	}
 	return nil

@@ -20,8 +20,22 @@ func (v *View) Verdict(f *Facts) Verdict {
 	}
 	if verdict == "" && shown.quoted != nil && v.mayQuote(shown.quoted) && v.mayQuote(shown.quoted.Shown()) {
 		shown.Quote = shown.quoted.Shown()
+		v.nameParentsAuthor(shown.Quote)
+	}
+	if verdict == "" {
+		v.nameParentsAuthor(shown)
 	}
 	return verdict
+}
+
+func (v *View) nameParentsAuthor(reply *Facts) {
+	parent := reply.above
+	if parent == nil || !v.MayAccess(parent) {
+		return
+	}
+	if source := sourceAbove(parent); source == nil || v.MayAccess(source) {
+		reply.ReplyingTo = parent.Author
+	}
 }
 
 // ThreadVerdict judges a post above a reply as any scene with these preferences would. It looks past a deletion.
@@ -89,7 +103,7 @@ func (v *View) objection(f *Facts) Verdict {
 		return ""
 	case v.blocks(f):
 		return Blocked
-	case v.Policy.AccessOnly:
+	case v.Policy.AccessOnly || v.Policy.Conversation:
 		return ""
 	case mutedAuthor(v, f):
 		return MutedAuthor

@@ -6,6 +6,8 @@ import "context"
 type Policy struct {
 	// AccessOnly leaves out the viewer's preferences, for lists that show what was asked for by name.
 	AccessOnly bool
+	// Conversation is for lists of what people said to each other. Mutes then apply only to an item itself, and languages not at all.
+	Conversation bool
 	// Own are the scene's own rules. They come last, and apply to the entry alone: not to what it reposts or quotes.
 	Own []Rule
 

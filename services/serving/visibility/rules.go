@@ -30,6 +30,8 @@ const (
 	UnknownAuthor    Verdict = "UNKNOWN_AUTHOR"
 	Community        Verdict = "COMMUNITY"
 	Thread           Verdict = "THREAD"
+	Expired          Verdict = "EXPIRED"
+	Restricted       Verdict = "RESTRICTED"
 	Sensitive        Verdict = "SENSITIVE"
 	MutedAuthor      Verdict = "MUTED_AUTHOR"
 	MutedWord        Verdict = "MUTED_WORD"
@@ -52,6 +54,8 @@ var accessRules = []Rule{
 	{Name: UnknownAuthor, Hides: unknownAuthor},
 	{Name: Community, Hides: outsideCommunity},
 	{Name: Thread, Hides: outsideThread},
+	{Name: Expired, Hides: func(v *View, f *Facts) bool { return f.Post.ExpiredAt(v.Now) }},
+	{Name: Restricted, EvenOwn: true, Hides: restricted},
 }
 
 // preferenceRules leave out what the viewer may access but chose not to see. They come next, unless a scene is AccessOnly.
@@ -66,6 +70,8 @@ var preferenceRules = []Rule{
 var (
 	// WithinFilter is needed because an edit can take a post out of a list after it was put there.
 	WithinFilter = Rule{Name: NotACandidate, EvenOwn: true, Hides: outsideFilter}
+	// OnlyListed keeps replies and reposts out of a list that is not an author's.
+	OnlyListed = Rule{Name: NotACandidate, EvenOwn: true, Hides: func(v *View, f *Facts) bool { return v.Filter.Author == "" && !f.Post.Listed() }}
 	// OnlyRecommendable is for scenes that bring posts to people who did not ask for their author.
 	OnlyRecommendable = Rule{Name: NotRecommendable, Hides: func(_ *View, f *Facts) bool {
 		return !f.Post.Recommendable || !f.Author.Recommendable
@@ -73,6 +79,13 @@ var (
 )
 
 func outsideAudience(v *View, f *Facts) bool {
+	if f.Post.Audience == feed.Members {
+		community := f.Post.CommunityID
+		if community == "" && f.first != nil {
+			community = f.first.Post.CommunityID
+		}
+		return !v.Relations.Has(feed.KindMember, community)
+	}
 	if f.Post.Audience.Admits(false) && !f.Author.Private {
 		return false
 	}
@@ -82,7 +95,16 @@ func outsideAudience(v *View, f *Facts) bool {
 func unknownAuthor(v *View, f *Facts) bool { return !f.Author.Written && !v.Follows(f) }
 
 func outsideCommunity(v *View, f *Facts) bool {
-	return f.Post.CommunityID != "" && !f.community.Open && !v.Relations.Has(feed.KindMember, f.Post.CommunityID)
+	return f.Post.CommunityID != "" && (f.Community == nil || f.Community.Private) && !v.Relations.Has(feed.KindMember, f.Post.CommunityID)
+}
+
+func restricted(v *View, f *Facts) bool {
+	return len(v.hiddenLabels) > 0 && (feed.ShareAny(v.hiddenLabels, f.Post.ContentLabels) || restrictedCommunity(v, f))
+}
+
+// restrictedCommunity takes a community that is not known to have any label.
+func restrictedCommunity(v *View, f *Facts) bool {
+	return f.Post.CommunityID != "" && (f.Community == nil || feed.ShareAny(v.hiddenLabels, f.Community.Labels))
 }
 
 func mutedAuthor(v *View, f *Facts) bool {
@@ -95,7 +117,7 @@ func mutedWord(v *View, f *Facts) bool {
 }
 
 func unwantedSensitive(v *View, f *Facts) bool {
-	return f.Post.Sensitive && !v.Relations.Settings.ShowSensitive
+	return (f.Post.Sensitive || f.Community != nil && f.Community.Sensitive) && !v.Relations.Settings.ShowSensitive
 }
 
 // otherLanguage passes a repost, whose language is that of its source.
@@ -104,11 +126,6 @@ func otherLanguage(v *View, f *Facts) bool {
 }
 
 func outsideFilter(v *View, f *Facts) bool {
-	topical := v.Filter
-	topical.Author = ""
-	if v.Filter.Author == "" && !f.Post.Listed() || v.Filter.Author != "" && v.Filter.Author != f.Post.AuthorID {
-		return true
-	}
 	shown := f.Shown().Post
-	return shown != nil && !topical.Matches(&shown.Post)
+	return !v.Filter.TakesEntry(&f.Post.Post) || shown != nil && !v.Filter.TakesShown(&shown.Post)
 }

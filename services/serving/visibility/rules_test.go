@@ -1,6 +1,7 @@
 package visibility_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -33,6 +34,18 @@ var ruleCases = []struct {
 	{"in-a-club", `"authorId":"ann","communityId":"club"`, visibility.Community, false},
 	{"in-our-club", `"authorId":"ann","communityId":"ours"`, "", false},
 	{"reply-in-a-club", `"authorId":"ann","replyTo":"in-a-club"`, visibility.Thread, false},
+	{"for-members", `"authorId":"friend","communityId":"square","audience":"community"`, visibility.Audience, false},
+	{"private-for-members", `"authorId":"private","communityId":"ours","audience":"community"`, "", false},
+	{"expired", `"authorId":"ann","expiresAt":"2020-01-01T00:00:00.000Z"`, visibility.Expired, false},
+	{"own-expired", `"authorId":"viewer","expiresAt":"2020-01-01T00:00:00.000Z"`, "", false},
+	{"not-yet-expired", `"authorId":"ann","expiresAt":"2999-01-01T00:00:00.000Z"`, "", false},
+	{"labelled", `"authorId":"ann","labels":["ADULT"]`, visibility.Restricted, false},
+	{"own-labelled", `"authorId":"viewer","labels":["adult"]`, visibility.Restricted, false},
+	{"in-a-labelled-community", `"authorId":"ann","communityId":"bar"`, visibility.Restricted, false},
+	{"in-a-sensitive-community", `"authorId":"ann","communityId":"ward"`, visibility.Sensitive, true},
+	{"warned", `"authorId":"ann","contentWarning":"finale"`, visibility.MutedWord, true},
+	{"marked-up", `"authorId":"ann","textFormat":"html","text":"<p>fin<b>al</b>&#101;</p><p>now</p>"`, visibility.MutedWord, true},
+	{"only-in-markup", `"authorId":"ann","textFormat":"html","text":"<p class=finale>hi</p><style>finale</style>"`, "", false},
 	{"sensitive", `"authorId":"ann","sensitive":true`, visibility.Sensitive, true},
 	{"muted", `"authorId":"bore"`, visibility.MutedAuthor, true},
 	{"spoiler", `"authorId":"ann","text":"The Finale!"`, visibility.MutedWord, true},
@@ -52,6 +65,10 @@ func openWorld(t *testing.T) func(*visibility.Policy, string) visibility.Item {
 	put(feed.KindUser, `"private":true`, "private")
 	put(feed.KindCommunity, `"private":true`, "club")
 	put(feed.KindCommunity, `"private":true`, "ours")
+	put(feed.KindUser, `"hiddenLabels":["Adult"]`, "viewer")
+	put(feed.KindCommunity, "", "square")
+	put(feed.KindCommunity, `"labels":["adult"]`, "bar")
+	put(feed.KindCommunity, `"sensitive":true`, "ward")
 	put(feed.KindMember, "", "ours", "viewer")
 	put(feed.KindFollow, "", "viewer", "friend")
 	put(feed.KindBlock, "", "blocker", "viewer")
@@ -64,7 +81,7 @@ func openWorld(t *testing.T) func(*visibility.Policy, string) visibility.Item {
 		put(feed.KindPost, fmt.Sprintf(`"authorId":"friend","quoteOf":%q`, c.id), "quote:"+c.id)
 	}
 	cached := cache.New(t.Context(), store, 1<<20, telemetry.New())
-	views := visibility.New(cached, feed.Now)
+	views := visibility.New(cached, feed.Now, func(context.Context) ([]string, error) { return nil, nil })
 	return func(policy *visibility.Policy, id string) visibility.Item {
 		t.Helper()
 		fenced, err := cached.Fence(t.Context())

@@ -141,7 +141,7 @@ func restrictsReplies(v *View, f *Facts) bool {
 	case v.Owns(f):
 		return false
 	case f.Post.Deleted && !f.Post.GuardsThread:
-		return f.Post.Audience == feed.Self
+		return f.Post.Audience == feed.Self || f.Post.Audience == feed.Members && outsideAudience(v, f)
 	default:
 		return f.Post.Pending || outsideAudience(v, f) || unknownAuthor(v, f)
 	}

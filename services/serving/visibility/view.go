@@ -12,17 +12,18 @@ import (
 
 // Service opens views.
 type Service struct {
-	cache *cache.Cache
-	clock feed.Clock
-	views sync.Pool
+	cache       *cache.Cache
+	clock       feed.Clock
+	views       sync.Pool
+	guestLabels func(context.Context) ([]string, error)
 	// cleanMedia notes the large media in which a viewer has no muted word.
 	cleanMedia *cache.Derived[bool]
 }
 
-// New builds the service.
-func New(c *cache.Cache, clock feed.Clock) *Service {
+// New builds the service. guestLabels gives the folded labels that guests are kept from.
+func New(c *cache.Cache, clock feed.Clock, guestLabels func(context.Context) ([]string, error)) *Service {
 	return &Service{
-		cache: c, clock: clock, views: sync.Pool{New: func() any { return &View{} }},
+		cache: c, clock: clock, guestLabels: guestLabels, views: sync.Pool{New: func() any { return &View{} }},
 		cleanMedia: cache.NewDerived(c, "clean-media", 0.002, func(bool) int { return 0 }),
 	}
 }
@@ -32,13 +33,17 @@ type Subject struct {
 	Viewer string
 	// Scene decides which of the viewer's mutes hold.
 	Scene feed.Scene
+	// Feed names the feed that operators declared on the scene, if the viewer reads one.
+	Feed feed.Scene
 	// Policy is nil for the zero Policy.
 	Policy *Policy
-	// Filter's Language may list several, separated by commas.
 	Filter feed.Filter
 	// Fenced is what the caller's pass of the fence returned.
 	Fenced feed.Moment
 }
+
+// Name is what cursors and metrics call the list.
+func (s *Subject) Name() feed.Scene { return cmp.Or(s.Feed, s.Scene) }
 
 // View judges posts for one subject at one moment. It is for one goroutine.
 type View struct {
@@ -55,12 +60,12 @@ type View struct {
 	// AcrossBlocks judges as if nobody were blocked.
 	AcrossBlocks bool
 
-	service    *Service
-	viewerHash uint64
-	languages  []string
-	facts      slab[Facts]
-	items      slab[Item]
-	pending    []*Facts
+	service                 *Service
+	viewerHash              uint64
+	languages, hiddenLabels []string
+	facts                   slab[Facts]
+	items                   slab[Item]
+	pending                 []*Facts
 	// ancestors has the posts above the replies that were judged, so that the replies of one thread share them.
 	ancestors map[string]*Facts
 }
@@ -91,9 +96,8 @@ func (s *Service) Open(ctx context.Context, subject Subject) (*View, error) {
 	if err := v.loadViewer(ctx); err != nil {
 		return nil, err
 	}
-	v.languages = v.Relations.Settings.Languages
-	if subject.Filter.Language != "" {
-		v.languages = strings.Split(subject.Filter.Language, ",")
+	if err := v.loadPreferences(ctx); err != nil {
+		return nil, err
 	}
 	if v.Policy.Open == nil {
 		return v, nil
@@ -114,6 +118,25 @@ func (v *View) loadViewer(ctx context.Context) (err error) {
 	return err
 }
 
+func (v *View) loadPreferences(ctx context.Context) (err error) {
+	switch {
+	case v.Policy.Conversation:
+	case v.Filter.Language != "":
+		v.languages = strings.Split(v.Filter.Language, ",")
+	default:
+		v.languages = v.Relations.Settings.Languages
+	}
+	v.hiddenLabels = v.Relations.HiddenLabels
+	// A deleted user's token may outlive their record.
+	if v.Viewer == "" || v.Relations.Deleted {
+		v.hiddenLabels, err = v.service.guestLabels(ctx)
+	}
+	return err
+}
+
+// HiddenLabels are those that the viewer is kept from.
+func (v *View) HiddenLabels() []string { return v.hiddenLabels }
+
 // Close frees the view. The items that it judged are not valid afterwards.
 func (v *View) Close() {
 	v.facts.reset()
@@ -130,7 +153,7 @@ func (v *View) Owns(f *Facts) bool {
 }
 
 // Follows reports whether the viewer follows the post's author, or is that author.
-func (v *View) Follows(f *Facts) bool { return v.Relations.Follows.Authors.Has(f.Post.AuthorHash) }
+func (v *View) Follows(f *Facts) bool { return v.Relations.Follows.Hashes.Has(f.Post.AuthorHash) }
 
 // InScroll reports whether a post that arrived with that commit belongs to the scroll.
 func (v *View) InScroll(arrived feed.Commit) bool { return v.LateEntries || !v.Scroll.Holds(arrived) }

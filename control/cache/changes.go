@@ -4,9 +4,9 @@ import "sync/atomic"
 
 const authorSlots = 1 << 16
 
-// AuthorChanges tells cheaply whose timelines may have changed since a moment, so that a merged Following list is
-// brought up to date without reading every followed author's. Authors share slots: it may name too many, never too few.
-type AuthorChanges struct {
+// Changes tells cheaply which timelines, or which topics, may have changed since a moment, so that a merged list is brought
+// up to date without reading them all. They share slots: it may name too many, never too few.
+type Changes struct {
 	clock     atomic.Uint64
 	allAt     atomic.Uint64
 	changedAt [authorSlots]atomic.Uint64
@@ -14,10 +14,10 @@ type AuthorChanges struct {
 }
 
 // Clock is the present moment. Read it before the timelines.
-func (a *AuthorChanges) Clock() uint64 { return a.clock.Load() }
+func (a *Changes) Clock() uint64 { return a.clock.Load() }
 
 // Since appends the indexes of the authors who posted after a moment. It reports false if posts may also have gone.
-func (a *AuthorChanges) Since(moment uint64, authors []uint64, changed []int) (_ []int, onlyAdded bool) {
+func (a *Changes) Since(moment uint64, authors []uint64, changed []int) (_ []int, onlyAdded bool) {
 	if a.allAt.Load() > moment {
 		return nil, false
 	}
@@ -36,7 +36,7 @@ func (a *AuthorChanges) Since(moment uint64, authors []uint64, changed []int) (_
 func slotOf(author uint64) uint64 { return author >> 48 }
 
 // record follows the eviction of the timeline, and moves the clock last: whoever reads the new moment sees the new list.
-func (a *AuthorChanges) record(author uint64, removal bool) {
+func (a *Changes) record(author uint64, removal bool) {
 	moment := a.clock.Load() + 1
 	if removal {
 		a.removedAt[slotOf(author)].Store(moment)
@@ -45,7 +45,7 @@ func (a *AuthorChanges) record(author uint64, removal bool) {
 	a.clock.Store(moment)
 }
 
-func (a *AuthorChanges) recordAll() {
+func (a *Changes) recordAll() {
 	moment := a.clock.Load() + 1
 	a.allAt.Store(moment)
 	a.clock.Store(moment)
