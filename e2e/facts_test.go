@@ -123,7 +123,7 @@ func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 	s.Call(http.MethodGet, "/api/posts/p", Backend, nil).Refused(http.StatusNotFound, "NOT_FOUND")
 	for path, field := range map[string]string{
 		"/api/feed/latest?limit=0": "limit", "/api/feed/latest?limit=101": "limit", "/api/feed/latest?tag=%00": "tag", "/api/feed/latest?author=%ff": "author",
-		"/api/feed/following?tag=go": "tag", "/api/feed/following?order=top": "order", "/api/feed/hot?from=marker": "from",
+		"/api/feed/following?author=ann": "author", "/api/feed/following?order=top": "order", "/api/feed/hot?from=marker": "from",
 		"/api/feed/following/status?feedVersion=fs_x": "feedVersion", "/api/users/" + strings.Repeat("x", 257) + "/mutes": "userId",
 	} {
 		same(t, path, s.Call(http.MethodGet, path, Token("bo"), nil).Refused(http.StatusBadRequest, "INVALID_REQUEST").Field, field)

@@ -10,6 +10,8 @@ import (
 	"twinfeed/feed"
 )
 
+const never = feed.Time(1 << 60)
+
 // has reports whether the viewer's relation is in force. A deleted viewer keeps none but blocks.
 func (m *model) has(kind, viewer string, ids ...string) bool {
 	return !m.get("user", viewer).gone() && m.get(kind, ids...).live()
@@ -29,7 +31,7 @@ func (m *model) settings(viewer string) *fact {
 func (m *model) muted(kind, viewer, target string, scene feed.Scene) bool {
 	mute := m.get(kind, viewer, target)
 	scenes := field(mute, "scenes", []feed.Scene(nil))
-	return m.has(kind, viewer, viewer, target) && field(mute, "until", m.now()+1) > m.now() && (len(scenes) == 0 || slices.Contains(scenes, scene))
+	return m.has(kind, viewer, viewer, target) && field(mute, "until", never) > m.now() && (len(scenes) == 0 || slices.Contains(scenes, scene))
 }
 
 func (m *model) blocked(viewer, author string) bool {
@@ -38,6 +40,13 @@ func (m *model) blocked(viewer, author string) bool {
 
 func (m *model) inAudience(viewer string, post *fact) bool {
 	audience := field(post, "audience", "public")
+	if audience == "community" {
+		community := post.text("communityId")
+		if above := m.above(post.text("id")); community == "" && above != nil {
+			community = m.get("post", above[len(above)-1]).text("communityId")
+		}
+		return post.author() == viewer || m.has("member", viewer, community, viewer)
+	}
 	forFollowers := audience == "followers" || field(m.get("user", post.author()), "private", false)
 	return post.author() == viewer || audience != "self" && (!forFollowers || m.follows(viewer, post.author()))
 }
@@ -92,7 +101,7 @@ func (m *model) access(viewer, id string) string {
 	case field(author, "suspended", false):
 		return "SUSPENDED"
 	case post.author() == viewer:
-		return ""
+		return m.restriction(viewer, post)
 	case m.blocked(viewer, post.author()):
 		return "BLOCKED"
 	case !m.inAudience(viewer, post):
@@ -103,8 +112,35 @@ func (m *model) access(viewer, id string) string {
 		return "COMMUNITY"
 	case post.text("replyTo") != "" && !m.inThread(viewer, id):
 		return "THREAD"
+	case field(post, "expiresAt", never) <= m.now():
+		return "EXPIRED"
+	}
+	return m.restriction(viewer, post)
+}
+
+func (f *fact) list(name string) []string { return field(f, name, []string(nil)) }
+
+func (m *model) restriction(viewer string, post *fact) string {
+	user, community := m.get("user", viewer), m.get("community", post.text("communityId"))
+	if user.gone() {
+		return ""
+	}
+	for _, label := range user.list("hiddenLabels") {
+		unknownCommunity := post.text("communityId") != "" && !community.live()
+		if unknownCommunity || slices.Contains(post.list("labels"), label) || slices.Contains(community.list("labels"), label) {
+			return "RESTRICTED"
+		}
 	}
 	return ""
+}
+
+// isFeed and isConversation say which preferences hold in a scene.
+func isFeed(scene feed.Scene) bool {
+	return slices.Contains(feed.Feeds, scene) || scene == feed.ListFeed
+}
+
+func isConversation(scene feed.Scene) bool {
+	return slices.Contains([]feed.Scene{feed.RepliesTo, feed.Thread, feed.Quotes, feed.Notifications}, scene)
 }
 
 func (m *model) holdsMutedWord(viewer string, scene feed.Scene, post *fact) bool {
@@ -112,13 +148,15 @@ func (m *model) holdsMutedWord(viewer string, scene feed.Scene, post *fact) bool
 }
 
 func (m *model) shunsSensitive(viewer string, post *fact) bool {
-	return post.author() != viewer && field(post, "sensitive", false) && !field(m.settings(viewer), "showSensitive", false)
+	community := m.get("community", post.text("communityId"))
+	sensitive := field(post, "sensitive", false) || community.live() && field(community, "sensitive", false)
+	return post.author() != viewer && sensitive && !field(m.settings(viewer), "showSensitive", false)
 }
 
 // common applies the access rules, and in the feeds what the viewer chose not to see.
 func (m *model) common(viewer string, scene feed.Scene, id string) string {
 	post := m.get("post", id)
-	if rule := m.access(viewer, id); rule != "" || post.author() == viewer || !slices.Contains(feed.Feeds, scene) {
+	if rule := m.access(viewer, id); rule != "" || post.author() == viewer || !isFeed(scene) && !isConversation(scene) {
 		return rule
 	}
 	languages := field(m.settings(viewer), "languages", []string(nil))
@@ -129,7 +167,7 @@ func (m *model) common(viewer string, scene feed.Scene, id string) string {
 		return "MUTED_AUTHOR"
 	case m.holdsMutedWord(viewer, scene, post):
 		return "MUTED_WORD"
-	case post.text("repostOf") == "" && post.text("language") != "" && len(languages) > 0 && !slices.Contains(languages, strings.ToLower(post.text("language")[:2])):
+	case isFeed(scene) && post.text("repostOf") == "" && post.text("language") != "" && len(languages) > 0 && !slices.Contains(languages, strings.ToLower(post.text("language")[:2])):
 		return "LANGUAGE"
 	}
 	return ""
@@ -164,18 +202,8 @@ func (m *model) bringsBack(viewer string, scene feed.Scene, id, quoted string) b
 			return false
 		}
 		muted := m.muted("mute", viewer, post.author(), scene) || m.access(viewer, id) == "" && m.holdsMutedWord(viewer, scene, post)
-		return m.blocked(viewer, post.author()) || muted && slices.Contains(feed.Feeds, scene)
+		return m.blocked(viewer, post.author()) || muted && isFeed(scene)
 	})
-}
-
-// answersSomeoneKnown follows a chain of replies to oneself up to the post that it started from.
-func (m *model) answersSomeoneKnown(viewer string, reply *fact) bool {
-	id := reply.text("replyTo")
-	parent := m.get("post", id)
-	if parent.author() != reply.author() || parent.text("replyTo") == "" {
-		return m.follows(viewer, parent.author())
-	}
-	return (parent.deleted || m.common(viewer, feed.Following, id) == "") && !m.bringsBack(viewer, feed.Following, id, "") && m.answersSomeoneKnown(viewer, parent)
 }
 
 // quote is the id on a post's quote card, or "unavailable".
@@ -200,49 +228,12 @@ func (m *model) newestFirst(keep func(id string, post *fact) bool) []string {
 	return ids
 }
 
-func (m *model) entryPasses(viewer, id string) bool {
-	post := m.get("post", id)
-	if !m.passes(viewer, feed.Following, id) {
-		return false
-	}
-	if post.author() == viewer {
-		return true
-	}
-	follow := m.get("follow", viewer, post.author())
-	sameDay := m.newestFirst(func(_ string, other *fact) bool {
-		return other.live() && other.author() == post.author() && other.at()/feed.Day == post.at()/feed.Day
-	})
-	return (post.text("repostOf") == "" || field(follow, "reposts", true)) &&
-		(post.text("replyTo") == "" || field(follow, "replies", true) && m.answersSomeoneKnown(viewer, post)) &&
-		len(sameDay)-slices.Index(sameDay, id) <= field(follow, "maxPerDay", len(sameDay))
-}
-
 // expected is one item of a scroll, and the entries that bring it.
 type expected struct {
 	post       string
 	day        feed.Time
 	entries    []string
 	repostedBy []string
-}
-
-func (m *model) following(viewer string) []expected {
-	var items []expected
-	for _, id := range slices.Backward(m.newestFirst(func(_ string, post *fact) bool { return m.follows(viewer, post.author()) })) {
-		post, original := m.get("post", id), m.original(id)
-		day := max(0, post.at()-m.get("post", original).at()) / feed.Day
-		i := slices.IndexFunc(items, func(e expected) bool { return e.post == original && e.day == day })
-		if i < 0 {
-			i, items = len(items), append(items, expected{post: original, day: day})
-		}
-		if m.entryPasses(viewer, id) {
-			items[i].entries = append(items[i].entries, id)
-			if id != original && !slices.Contains(items[i].repostedBy, post.author()) {
-				items[i].repostedBy = append(items[i].repostedBy, post.author())
-			}
-		}
-	}
-	slices.Reverse(items)
-	return slices.DeleteFunc(items, func(e expected) bool { return len(e.entries) == 0 })
 }
 
 func (m *model) engaged(viewer, id string) bool {
@@ -253,14 +244,14 @@ func (m *model) engaged(viewer, id string) bool {
 	}
 	return slices.ContainsFunc(m.posts, func(other string) bool {
 		post := m.get("post", other)
-		return post.live() && post.author() == viewer && slices.Contains([]string{post.text("replyTo"), post.text("repostOf"), post.text("quoteOf")}, id)
+		return post.live() && post.author() == viewer && cmp.Or(post.text("replyTo"), post.text("quoteOf"), m.original(post.text("repostOf"))) == id
 	})
 }
 
 // scroll lists what a scene holds. Following and Latest are in order.
 func (m *model) scroll(viewer string, scene feed.Scene) (items []expected) {
-	if scene == feed.Following {
-		return m.following(viewer)
+	if scene == feed.Following || scene == feed.ListFeed {
+		return m.merged(viewer, scene)
 	}
 	for _, id := range m.newestFirst(func(id string, post *fact) bool {
 		own := post.author() == viewer
@@ -270,6 +261,10 @@ func (m *model) scroll(viewer string, scene feed.Scene) (items []expected) {
 			return false
 		case scene == feed.History:
 			return m.events[[3]string{viewer, "view", id}]
+		case !m.withinFilter(id):
+			return false
+		case m.filter.Has("author"):
+			return true
 		case post.text("replyTo") != "" || post.text("repostOf") != "":
 			return false
 		case scene == feed.ForYou:

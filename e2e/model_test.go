@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"strings"
 
 	"twinfeed/e2e/harness"
@@ -15,7 +16,11 @@ type model struct {
 	facts  map[string]*fact
 	posts  []string
 	events map[[3]string]bool
-	now    func() feed.Time
+	// likes has the time of each user's like of each post.
+	likes map[[2]string]feed.Time
+	now   func() feed.Time
+	// filter is that of the scroll that is being compared.
+	filter url.Values
 }
 
 type fact struct {
@@ -29,6 +34,7 @@ type fact struct {
 var keysOf = map[string][]string{
 	"user": {"id"}, "post": {"id"}, "community": {"id"}, "settings": {"userId"}, "member": {"communityId", "userId"},
 	"follow": {"userId", "targetId"}, "block": {"userId", "targetId"}, "mute": {"userId", "targetId"}, "mutedWord": {"userId", "word"},
+	"followedTag": {"userId", "tag"}, "list": {"userId", "id"},
 }
 
 func (m *model) get(kind string, ids ...string) *fact {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"testing"
@@ -21,7 +22,7 @@ var (
 	plainSpelling = map[string]string{"CAFÉ": "cafe", "ｃａｆｅ": "cafe", "#Art": "art", "art!": "art", "party": "party", "明日は東京へ": "東京", "京都": "京都"}
 	spellings     = []string{"CAFÉ", "ｃａｆｅ", "#Art", "art!", "party", "明日は東京へ", "京都", "plain", "plain", "plain"}
 	people        = harness.Names("u", 7)
-	scenes        = []feed.Scene{feed.Following, feed.Following, feed.Following, feed.ForYou, feed.Hot, feed.Latest, feed.History}
+	scenes        = []feed.Scene{feed.Following, feed.Following, feed.Following, feed.ForYou, feed.Hot, feed.Latest, feed.Latest, feed.History, feed.ListFeed}
 )
 
 // trial makes random writes through two gateways, and compares what either serves with the model.
@@ -31,6 +32,8 @@ type trial struct {
 	random   *rand.Rand
 	gateways [2]*harness.Server
 	written  int
+	// retagged has the posts that an edit has moved between topics or channels.
+	retagged map[string]bool
 }
 
 func TestFeedsMatchANaiveModel(t *testing.T) {
@@ -41,9 +44,11 @@ func TestFeedsMatchANaiveModel(t *testing.T) {
 			first.Unchecked = true
 			tr := &trial{
 				T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), gateways: [2]*harness.Server{first, first.Peer()},
-				model: &model{facts: map[string]*fact{}, events: map[[3]string]bool{}, now: first.Clock.Now},
+				model:    &model{facts: map[string]*fact{}, events: map[[3]string]bool{}, likes: map[[2]string]feed.Time{}, now: first.Clock.Now},
+				retagged: map[string]bool{},
 			}
 			first.Configure("forYou", "poolSize", 10, "lowWatermark", 2)
+			first.Configure("people", "showFollows", true, "showLikers", true)
 			for _, user := range people[1:] {
 				tr.send(harness.User(user))
 			}
@@ -51,8 +56,18 @@ func TestFeedsMatchANaiveModel(t *testing.T) {
 			for range 50 {
 				tr.change(10)
 				viewer, scene := pick(tr, people...), pick(tr, scenes...)
+				if scene == feed.ListFeed && !tr.has("list", viewer, viewer, "l") {
+					scene = feed.Following
+				}
+				tr.filter = tr.someFilter(scene)
 				tr.compareQuietScroll(viewer, scene)
 				tr.compareBusyScroll(viewer, scene)
+				// What a deleted user is told depends on how far their erasure has come.
+				if !tr.get("user", viewer).gone() {
+					tr.comparePostsLists(viewer)
+					tr.comparePersonsLists(viewer)
+					tr.compareOwnLists(viewer)
+				}
 			}
 		})
 	}
@@ -73,6 +88,42 @@ func (tr *trial) sometimes(op harness.Op, percent int, name string, values ...an
 	}
 }
 
+func (tr *trial) someFilter(scene feed.Scene) url.Values {
+	filter := url.Values{}
+	sometimes := func(percent int, name string, values ...[]string) {
+		if scene != feed.History && tr.chance(percent) {
+			filter[name] = pick(tr, values...)
+		}
+	}
+	sometimes(15, "tag", []string{"a"}, []string{"b", "art"})
+	sometimes(15, "media", []string{"video"}, []string{"any"})
+	sometimes(8, "community", []string{"g0", "g1"})
+	sometimes(12, "channel", []string{"c0"}, []string{"c0", "c1"})
+	if scene == feed.Latest && tr.chance(50) {
+		filter.Set("author", pick(tr, people...))
+		sometimes(50, "kind", []string{"posts"}, []string{"replies", "reposts"})
+		sometimes(15, "pinned", []string{"true"})
+	}
+	if scene == feed.ListFeed {
+		filter.Set("id", "l")
+	}
+	return filter
+}
+
+// query adds the filter to names and values.
+func (tr *trial) query(pairs ...string) []string {
+	for name, values := range tr.filter {
+		for _, value := range values {
+			pairs = append(pairs, name, value)
+		}
+	}
+	return pairs
+}
+
+func (tr *trial) somePeople() []string {
+	return []string{pick(tr, people...), pick(tr, people...), pick(tr, people...)}
+}
+
 func (tr *trial) newPost() harness.Op {
 	id := "p" + strconv.Itoa(tr.written)
 	tr.written++
@@ -86,16 +137,30 @@ func (tr *trial) newPost() harness.Op {
 			op["authorId"] = author
 		}
 	}
-	return tr.restrict(op, 6)
+	if op["repostOf"] == nil {
+		tr.sometimes(op, 12, "channel", "c0", "c0", "c1")
+	}
+	op = tr.restrict(op, 6)
+	if op["audience"] == "community" {
+		op["communityId"] = pick(tr, "g0", "g1")
+	}
+	return op
 }
 
 func (tr *trial) restrict(op harness.Op, percent int) harness.Op {
-	tr.sometimes(op, 2*percent, "audience", "followers", "self", "public", nil)
+	tr.sometimes(op, 2*percent, "audience", "followers", "self", "public", "community", nil)
 	tr.sometimes(op, percent, "communityId", "g0", "g1", nil)
 	tr.sometimes(op, percent, "sensitive", true, true, false)
 	tr.sometimes(op, percent, "hidden", true, false, nil)
 	tr.sometimes(op, percent, "recommendable", false, nil)
 	tr.sometimes(op, 2*percent, "language", "en", "EN-gb", "de", nil)
+	tr.sometimes(op, 3*percent, "tags", []string{"a"}, []string{"a", "b"}, nil)
+	tr.sometimes(op, 3*percent, "media", []map[string]string{{"type": "video"}}, []map[string]string{{"type": "image"}}, nil)
+	tr.sometimes(op, percent, "mentions", tr.somePeople(), nil)
+	tr.sometimes(op, percent, "pinned", true, true, false)
+	tr.sometimes(op, percent, "labels", []string{"x"}, nil)
+	// Off the hour, so that none ends in the middle of a comparison.
+	tr.sometimes(op, percent, "expiresAt", tr.now()+90*feed.Minute, tr.now()-feed.Minute, nil)
 	return op
 }
 
@@ -104,13 +169,14 @@ func (tr *trial) randomWrite() harness.Op {
 	user, other := people[order[0]], people[order[1]]
 	var op harness.Op
 	undo := 60
-	switch roll := tr.random.IntN(100); {
+	switch roll := tr.random.IntN(112); {
 	case roll < 42:
 		return tr.newPost()
 	case roll < 52:
 		op, undo = tr.restrict(harness.Op{"type": "post", "id": tr.somePost()}, 20), 40
+		tr.retagged[op["id"].(string)] = true
 	case roll < 74:
-		op, undo = harness.Edge("follow", user, other), 25
+		op, undo = harness.Edge("follow", user, other).With("at", tr.now()-feed.Time(1+tr.random.IntN(50))*feed.Hour), 25
 		tr.sometimes(op, 15, "reposts", false, nil)
 		tr.sometimes(op, 15, "replies", false, true)
 		tr.sometimes(op, 20, "maxPerDay", 1, 3, nil)
@@ -130,10 +196,21 @@ func (tr *trial) randomWrite() harness.Op {
 		tr.sometimes(op, 40, "private", true, false)
 		tr.sometimes(op, 60, "suspended", true, false, false, nil)
 		tr.sometimes(op, 30, "recommendable", false, true)
-	case roll < 97:
+		tr.sometimes(op, 30, "hiddenLabels", []string{"x"}, nil)
+	case roll < 98:
 		op, undo = harness.Op{"type": "community", "id": pick(tr, "g0", "g1"), "private": tr.chance(40)}, 20
-	default:
+		tr.sometimes(op, 30, "sensitive", true, false)
+		tr.sometimes(op, 30, "labels", []string{"x"}, nil)
+	case roll < 103:
 		op, undo = harness.Op{"type": "member", "communityId": pick(tr, "g0", "g1"), "userId": user}, 30
+		tr.sometimes(op, 70, "inFollowing", true, true, false)
+	case roll < 107:
+		op, undo = harness.Op{"type": "followedTag", "userId": user, "tag": pick(tr, "a", "b", "art")}, 35
+	default:
+		// A scroll of a list that is deleted ends with 404.
+		op, undo = harness.Op{"type": "list", "userId": user, "id": "l", "members": tr.somePeople()}, 0
+		tr.sometimes(op, 50, "tags", []string{"a"}, []string{"art"}, nil)
+		tr.sometimes(op, 50, "communities", []string{"g0"}, nil)
 	}
 	tr.sometimes(op, 25, "version", 1, 2, 3, 4)
 	if tr.chance(undo) {
@@ -170,9 +247,15 @@ func (tr *trial) change(writes int) {
 	if operations != nil {
 		tr.send(operations...)
 	}
-	user, kind, post := pick(tr, people...), pick(tr, "view", "view", "impression", "like", "dislike"), tr.somePost()
+	user, kind, post := pick(tr, people...), pick(tr, "view", "view", "impression", "like", "like", "like", "dislike"), tr.somePost()
 	if account := tr.get("user", user); !account.gone() && !field(account, "suspended", false) {
-		tr.gateway().Report(harness.Event(user, kind, post))
+		// Each like has a later time than the one before, since an earlier one would change nothing.
+		at := max(tr.now()-feed.Time(1+tr.random.IntN(50))*feed.Hour, tr.likes[[2]string{user, post}]+1)
+		event := harness.Event(user, kind, post)
+		if kind == "like" {
+			event["at"], tr.likes[[2]string{user, post}] = at, at
+		}
+		tr.gateway().Report(event)
 		tr.events[[3]string{user, kind, post}] = true
 	}
 	if writes > 5 && tr.chance(10) {
@@ -192,15 +275,19 @@ func (tr *trial) searchForLeaks(viewer string, body []byte) {
 
 func (tr *trial) firstPage(viewer string, scene feed.Scene, limit string) harness.Page {
 	if scene == feed.Following || scene == feed.ForYou && tr.chance(40) {
-		return tr.gateway().Refresh(viewer, scene, "limit", limit)
+		return tr.gateway().Refresh(viewer, scene, tr.query("limit", limit)...)
 	}
-	return tr.gateway().Page(viewer, scene, "limit", limit)
+	return tr.gateway().Page(viewer, scene, tr.query("limit", limit)...)
+}
+
+func inOrder(scene feed.Scene) bool {
+	return scene == feed.Following || scene == feed.ListFeed || scene == feed.Latest
 }
 
 func (tr *trial) compareQuietScroll(viewer string, scene feed.Scene) {
 	tr.Helper()
 	limit := pick(tr, "7", "20", "100")
-	items := tr.gateway().Rest(viewer, scene, tr.firstPage(viewer, scene, limit), "limit", limit)
+	items := tr.gateway().Rest(viewer, scene, tr.firstPage(viewer, scene, limit), tr.query("limit", limit)...)
 	var got, want []string
 	for _, item := range items {
 		got = append(got, describe(item))
@@ -208,18 +295,18 @@ func (tr *trial) compareQuietScroll(viewer string, scene feed.Scene) {
 	for _, e := range tr.scroll(viewer, scene) {
 		want = append(want, tr.describe(viewer, e))
 	}
-	if scene != feed.Following && scene != feed.Latest {
+	if !inOrder(scene) {
 		slices.Sort(got)
 		slices.Sort(want)
 	}
 	if !slices.Equal(got, want) {
-		tr.Fatalf("%s of %s:\n got %v\nwant %v", scene, viewer, got, want)
+		tr.Fatalf("%s of %s, with %v:\n got %v\nwant %v", scene, viewer, tr.filter, got, want)
 	}
 	var asked, accessible []string
 	for range 4 {
 		id := tr.somePost()
-		if scene != feed.History {
-			if e := tr.gateway().Explain(viewer, scene, id); e.Shown != slices.Contains(harness.IDs(items), id) || e.Shown == (e.Rule != "") {
+		if scene != feed.History && !tr.filter.Has("author") {
+			if e := tr.gateway().Explain(viewer, scene, id, tr.query()...); e.Shown != slices.Contains(harness.IDs(items), id) || e.Shown == (e.Rule != "") {
 				tr.Fatalf("explain of %s in %s of %s is %+v, and the scroll holds %v", id, scene, viewer, e, harness.IDs(items))
 			}
 		}
@@ -237,6 +324,7 @@ func (tr *trial) compareQuietScroll(viewer string, scene feed.Scene) {
 func (tr *trial) compareBusyScroll(viewer string, scene feed.Scene) {
 	tr.Helper()
 	lasting := tr.scroll(viewer, scene)
+	clear(tr.retagged)
 	page := tr.firstPage(viewer, scene, "5")
 	var served []harness.Item
 	for {
@@ -263,8 +351,11 @@ func (tr *trial) compareBusyScroll(viewer string, scene feed.Scene) {
 				})
 			}
 		}
+		if scene == feed.ListFeed && tr.get("user", viewer).gone() {
+			return
+		}
 		limit := 3 + tr.random.IntN(25)
-		if page = tr.gateway().Page(viewer, scene, "cursor", page.NextCursor, "limit", fmt.Sprint(limit)); page.HasMore && len(page.Items) != limit {
+		if page = tr.gateway().Page(viewer, scene, tr.query("cursor", page.NextCursor, "limit", fmt.Sprint(limit))...); page.HasMore && len(page.Items) != limit {
 			tr.Fatalf("%s of %s has a short page: %d of %d, %s", scene, viewer, len(page.Items), limit, page.Condition)
 		}
 	}
@@ -274,14 +365,15 @@ func (tr *trial) compareBusyScroll(viewer string, scene feed.Scene) {
 	}
 	rest := harness.IDs(served)
 	for _, e := range lasting {
-		if len(e.entries) == 0 {
+		// An edit of a post's topics can move its group of reposts.
+		if len(e.entries) == 0 || tr.retagged[e.post] && len(e.repostedBy) > 0 {
 			continue
 		}
 		i := slices.Index(rest, e.post)
 		if i < 0 {
 			tr.Fatalf("%s of %s lacks %s, or has it out of order: %v", scene, viewer, e.post, harness.IDs(served))
 		}
-		if scene == feed.Following || scene == feed.Latest {
+		if inOrder(scene) {
 			rest = rest[i+1:]
 		}
 	}

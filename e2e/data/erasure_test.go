@@ -78,6 +78,9 @@ func liveALife(s *h.Server) {
 		h.Edge("follow", leaver, "ann"), h.Edge("follow", "bo", leaver), h.Edge("follow", "dee", leaver).With("version", 1).Deleted(),
 		h.Edge("block", leaver, "dee"), h.Edge("block", "troll", leaver), h.Edge("mute", leaver, "troll"), h.Edge("mute", "dee", leaver),
 		s.Post("gone-reply", leaver, 0).With("replyTo", "p00000"), s.Post("gone-repost", leaver, 0).With("repostOf", "p00001"),
+		h.Op{"type": "followedTag", "userId": leaver, "tag": secret}, h.Op{"type": "list", "userId": leaver, "id": secret, "members": []string{"ann"}},
+		h.Op{"type": "list", "userId": "dee", "id": "with-the-leaver", "members": []string{leaver, "ann"}},
+		s.Post("gone-mention", leaver, 0).With("mentions", []string{"ann"}),
 		s.Post("gone-before", leaver, 0), h.Op{"type": "post", "id": "gone-before", "delete": true},
 	)
 	var events []h.Op
@@ -90,6 +93,7 @@ func liveALife(s *h.Server) {
 	}
 	s.Report(events...)
 	s.Call(http.MethodPut, "/api/feed/following/marker", h.Token(leaver), h.Op{"itemId": "p00000"}).OK()
+	s.Call(http.MethodPut, "/api/notifications/marker", h.Token(leaver), h.Op{"at": s.Clock.Now().String()}).OK()
 	s.Call(http.MethodPut, "/api/admin/featured/gone00000", h.Admin, h.Op{"scene": "hot", "position": 2}).OK()
 	s.Rebuild(leaver, feed.ForYou)
 	s.Page(leaver, feed.ForYou)
@@ -122,6 +126,7 @@ func TestErasureLeavesOnlyTheID(t *testing.T) {
 		served = "served"
 	}
 	for _, place := range strings.Fields(`users settings markers posts post_topics follows blocks mutes muted_words members
+		followed_tags lists list_routes notification_markers notification_groups notifying_posts person_counts
 		activity impression_packs action_packs event_id_buckets reactions pointers ` + lists + " " + served) {
 		if !slices.Contains(before, place) {
 			t.Errorf("the search finds nothing in %s before the erasure", place)
@@ -142,7 +147,7 @@ func TestErasureLeavesOnlyTheID(t *testing.T) {
 	h.Until(t, "the second pass is queued", func() bool { return len(query(s, waiting)) == 1 })
 	worker.Close()
 	same(t, "counts", counts(s), totals)
-	same(t, "tombstones", query(s, `SELECT count(*)::text FROM twinfeed.posts WHERE id LIKE 'gone%' AND deleted AND fields::text = '{}'`), []string{"1101"})
+	same(t, "tombstones", query(s, `SELECT count(*)::text FROM twinfeed.posts WHERE id LIKE 'gone%' AND deleted AND fields::text = '{}'`), []string{"1102"})
 	same(t, "what guards threads", query(s, `SELECT fields::text FROM twinfeed.posts WHERE id LIKE 'gone%' AND fields::text <> '{}'`),
 		[]string{`{"audience":"self"}`, `{"replyTo":"p00000"}`})
 

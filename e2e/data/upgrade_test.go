@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,11 +61,43 @@ VALUES (1, 1, false, 'large', 'ann', 86400000, true, json_build_object(
 func TestStoredPostsGetWhatFiltersRead(t *testing.T) {
 	t.Parallel()
 	s := openFixture(t, "testdata/schema-6.sql", filteredRows)
-	same(t, "topics", query(s, "SELECT topic FROM twinfeed.post_topics WHERE post_id = 'large'"), []string{"len-", "len-gb"})
+	same(t, "topics", query(s, "SELECT topic FROM twinfeed.post_topics WHERE post_id = 'large'"), []string{"len-", "len-gb", "many"})
 	same(t, "columns", query(s, "SELECT community_id || (outline->>'media') FROM twinfeed.posts WHERE id = 'large'"), []string{"club[{}]"})
 	var cards struct {
 		Items []struct{ Post struct{ Media []feed.Media } }
 	}
 	s.Call(http.MethodGet, "/api/cards?id=large", h.Token("ann"), nil).OK().Decode(&cards)
 	same(t, "its last attachment", []string{cards.Items[0].Post.Media[9].URL}, []string{strings.Repeat("u", 8000)})
+}
+
+const listedRows = `
+INSERT INTO posts (created_stamp, revision, deleted, id, author_id, published_ms, listed, reply_to, quote_of, fields)
+SELECT 1, 1, false, id, author, ms, fields->>'replyTo' IS NULL, fields->>'replyTo', fields->>'quoteOf',
+	(fields || jsonb_build_object('authorId', author, 'publishedAt', ms))::json
+FROM (VALUES
+	('film', 'maker', '{"media": [{"type": "video", "url": "https://example.com/f"}]}'::jsonb),
+	('answer', 'fan', '{"replyTo": "film"}'), ('praise', 'fan', '{"quoteOf": "film"}')) p(id, author, fields),
+	LATERAL (SELECT (date_part('epoch', now()) * 1000)::bigint - 60000 ms) minute_ago;
+INSERT INTO follows (created_stamp, revision, deleted, fields, user_id, target_id) VALUES (1, 1, false, '{}', 'fan', 'maker');
+INSERT INTO reactions SELECT published_ms, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 'fan', 'film' FROM posts WHERE id = 'film';`
+
+func TestWhatWasStoredBeforeTheListsIsInThem(t *testing.T) {
+	t.Parallel()
+	s := openFixture(t, "testdata/schema-6.sql", listedRows)
+	s.Write(h.User("maker"), h.User("fan"))
+	for path, want := range map[string]string{
+		"/api/posts/film/replies": "answer", "/api/posts/film/quotes": "praise", "/api/posts/film/likers": "fan", "/api/people/maker/followers": "fan",
+	} {
+		same(t, path, h.EntryIDs(s.List("maker", path)), []string{want})
+	}
+	same(t, "likes", h.EntryIDs(s.List("fan", "/api/feed/likes")), []string{"film"})
+	same(t, "videos", h.IDs(s.Scroll("fan", feed.Latest, "author", "maker", "media", "video")), []string{"film"})
+	var types []string
+	for _, notification := range s.List("maker", "/api/notifications") {
+		types = append(types, notification.Type)
+	}
+	same(t, "notifications", slices.Sorted(slices.Values(types)), []string{"like", "quote", "reply"})
+	var person h.Entry
+	s.Call(http.MethodGet, "/api/people/maker", h.Token("fan"), nil).OK().Decode(&person)
+	same(t, "counts", []string{fmt.Sprintf("%+v", person.Counts)}, []string{"{Followers:1 Following:0 Posts:1}"})
 }

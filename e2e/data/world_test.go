@@ -70,6 +70,13 @@ func populate(s *h.Server) {
 		h.Edge("mute", "bo", "dee").With("until", ago(-feed.Day), "scenes", []string{"hot"}), h.Op{"type": "mutedWord", "userId": "bo", "word": "#spoiler"},
 		s.Post("awkward", "ann", feed.Minute).With("text", " =1+1 \"quoted\",\r\nsecond line 🙂\u2028", "data", h.Op{"n": 9007199254740993},
 			"media", []h.Op{{"url": "https://example.com/a.png"}}, "baseCounts", h.Op{"likes": 5}, "communityId", "club"),
+		h.Op{"type": "followedTag", "userId": "bo", "tag": "#Boats"}, h.Op{"type": "member", "communityId": "bar", "userId": "bo", "inFollowing": true},
+		h.Op{"type": "community", "id": "bar", "labels": []string{"drink"}, "sensitive": true}, h.User("cy").With("hiddenLabels", []string{"drink"}),
+		h.Op{"type": "list", "userId": "bo", "id": "work", "name": "Work", "members": []string{"ann", "dee"}, "tags": []string{"Boats"}, "public": true},
+		s.Post("rich", "dee", 3*feed.Minute).With("text", "<p>#<b>boats</b></p>", "textFormat", "html", "contentWarning", "water", "pinned", true,
+			"mentions", []string{"bo", "cy"}, "labels", []string{"sea"}, "embedding", []float64{0.25, -1e-7, 3}, "expiresAt", ago(-feed.Day),
+			"media", []h.Op{{"type": "video", "width": 720, "height": 1280, "durationMs": 9000, "previewUrl": "https://example.com/p.png"}}),
+		s.Post("story", "ann", feed.Minute).With("channel", "stories"), s.Post("round", "dee", feed.Minute).With("communityId", "bar", "audience", "community"),
 		s.Post("rude", "troll", feed.Minute), s.Post("ending", "ann", feed.Minute).With("text", "a #spoiler"),
 		s.Post("reply", "cy", feed.Minute).With("replyTo", "p00000"), s.Post("quote", "cy", feed.Minute).With("quoteOf", "p00000"),
 		s.Post("undone", "ann", 4*feed.Minute).With("repostOf", "p00002"), s.Post("repost", "cy", 2*feed.Minute).With("repostOf", "p00002"),
@@ -88,6 +95,10 @@ func populate(s *h.Server) {
 	s.Call(http.MethodPost, "/api/events", "", h.Op{"events": []h.Op{{"type": "view", "postId": "p00000"}}}).OK()
 	s.Call(http.MethodPut, "/api/feed/following/marker", h.Token("bo"), h.Op{"itemId": "p00003"}).OK()
 	s.Call(http.MethodPut, "/api/admin/featured/p00007", h.Admin, h.Op{"scene": "hot", "position": 1}).OK()
+	s.Configure("feeds", "stories", h.Op{"scene": "following", "filter": h.Op{"channel": "stories"}})
+	s.Call(http.MethodPut, "/api/feed/stories/marker", h.Token("bo"), h.Op{"itemId": "story"}).OK()
+	s.Report(h.Event("bo", "impression", "story").With("scene", "stories"))
+	s.Call(http.MethodPut, "/api/notifications/marker", h.Token("ann"), h.Op{"at": ago(30 * feed.Second)}).OK()
 	s.Configure("hot", "like", 9)
 	s.Configure("hot", "view", 2)
 	s.Call(http.MethodPut, "/api/admin/config/experiments/trial", h.Admin, h.Op{"variants": []h.Op{
@@ -112,7 +123,14 @@ func observe(s *h.Server) (seen []string) {
 		}
 	}
 	seen = append(seen, fmt.Sprint(h.IDs(s.Page("bo", feed.Following, "from", "marker").Items)), s.Page("bo", feed.Hot).Items[0].PostID)
-	for _, path := range []string{"admin/config", "admin/reports", "admin/config/experiments", "posts/awkward", "users/bo", "users/bo/mutes"} {
+	for _, path := range []string{
+		"notifications?viewer=ann", "notifications?viewer=bo", "people/ann?viewer=bo", "people/ann/followers?viewer=ann", "posts/p00000/likers?viewer=ann",
+		"posts/p00000/replies?viewer=bo", "feed/list?id=work&viewer=bo", "feed/likes?viewer=bo", "feed/stories/marker?viewer=bo",
+	} {
+		answer, _, _ := strings.Cut(string(s.Call(http.MethodGet, "/api/"+path, h.Admin, nil).OK().Body), `"nextCursor"`)
+		seen = append(seen, answer)
+	}
+	for _, path := range []string{"posts/rich", "admin/config", "admin/reports", "admin/config/experiments", "posts/awkward", "users/bo", "users/bo/mutes"} {
 		seen = append(seen, string(s.Call(http.MethodGet, "/api/"+path, h.Admin, nil).OK().Body))
 	}
 	return seen

@@ -236,8 +236,8 @@ type Explanation struct {
 }
 
 // Explain asks why a post is in a scene, or is not.
-func (s *Server) Explain(viewer string, scene feed.Scene, post string) (e Explanation) {
+func (s *Server) Explain(viewer string, scene feed.Scene, post string, filter ...string) (e Explanation) {
 	s.T.Helper()
-	s.Call(http.MethodGet, "/api/admin/explain"+Query("viewer", viewer, "scene", string(scene), "postId", post), Admin, nil).OK().Decode(&e)
+	s.Call(http.MethodGet, "/api/admin/explain"+Query(append(filter, "viewer", viewer, "scene", string(scene), "postId", post)...), Admin, nil).OK().Decode(&e)
 	return e
 }
