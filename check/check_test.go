@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -35,8 +36,10 @@ func TestASoundDeploymentPassesAndIsLeftClean(t *testing.T) {
 
 type document = map[string]any
 
-// fault changes the pages of Following on their way back, or the batches on their way in.
+// fault changes pages on their way back, or the batches on their way in.
 type fault struct {
+	// path is part of the pages' path. It is empty for Following.
+	path      string
 	page      func(page document, items []any)
 	operation func(operation document)
 }
@@ -63,7 +66,7 @@ func (f fault) before(target *url.URL) http.Handler {
 			}
 		},
 		ModifyResponse: func(r *http.Response) error {
-			if f.page != nil && strings.HasPrefix(r.Request.URL.Path, "/api/feed/following") && r.StatusCode == http.StatusOK {
+			if f.page != nil && strings.Contains(r.Request.URL.Path, cmp.Or(f.path, "/api/feed/following")) && r.StatusCode == http.StatusOK {
 				r.Header.Del("Content-Length")
 				r.Body, r.ContentLength = rewrite(r.Body, func(d document) {
 					if items := d["items"].([]any); len(items) > 2 {
@@ -109,6 +112,21 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 			again, _ := check.Run(t.Context(), options(proxy.URL))
 			if len(again.Findings) == 0 || again.Findings[0].Step != report.Findings[0].Step {
 				t.Errorf("the same seed found %v, then %v", report.Findings, again.Findings)
+			}
+		})
+	}
+}
+
+func TestEachListIsChecked(t *testing.T) {
+	target, _ := url.Parse(harness.Start(t).URL)
+	for _, path := range []string{"/feed/list", "/feed/latest", "/replies", "/quotes", "/notifications", "/people/"} {
+		t.Run(path, func(t *testing.T) {
+			proxy := httptest.NewServer(fault{path: path, page: func(page document, items []any) { items[1] = items[0] }}.before(target))
+			defer proxy.Close()
+			long := options(proxy.URL)
+			long.Worlds, long.Steps = 1, 2000
+			if report, err := check.Run(t.Context(), long); err != nil || len(report.Findings) == 0 {
+				t.Errorf("findings %v, error %v", report.Findings, err)
 			}
 		})
 	}

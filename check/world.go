@@ -38,6 +38,8 @@ type post struct {
 	feed.Position
 	author         *author
 	deleted, liked bool
+	// answers and quotes refer to the viewer's one post.
+	answers, quotes bool
 }
 
 func (p *post) accessible() bool { return !p.deleted && p.author.followed && !p.author.blocked }
@@ -51,10 +53,10 @@ func (w *world) live(ctx context.Context) *Finding {
 			finding = w.renew()
 		case w.random.IntN(3) == 0:
 			finding = w.change()
-		case w.random.IntN(4) == 0:
-			finding = w.scroll(feed.ForYou)
+		case w.random.IntN(10) == 0:
+			finding = w.readFollowed()
 		default:
-			finding = w.scroll(feed.Following)
+			finding = w.scroll(w.someList())
 		}
 		if finding != nil {
 			return finding
@@ -81,12 +83,17 @@ func (w *world) renew() *Finding {
 	}
 	w.life++
 	w.viewer, w.authors, w.posts, w.born = fmt.Sprintf("%s-%d-%d", w.prefix, w.number, w.life), nil, nil, feed.Now()
-	operations := []object{{"type": "user", "id": w.viewer, "private": true}}
+	operations := []object{
+		{"type": "user", "id": w.viewer, "private": true},
+		{"type": "post", "id": w.root(), "authorId": w.viewer, "publishedAt": w.born - feed.Day, "text": "[check]", "audience": "followers"},
+	}
+	var members []string
 	for i := range authorsPerWorld {
 		a := &author{id: fmt.Sprintf("%s-a%d", w.viewer, i), followed: i > 0}
-		w.authors = append(w.authors, a)
+		w.authors, members = append(w.authors, a), append(members, a.id)
 		operations = append(operations, object{"type": "user", "id": a.id, "private": true}, w.edge("follow", a, a.followed))
 	}
+	operations = append(operations, object{"type": "list", "userId": w.viewer, "id": listID, "members": members[:listedAuthors], "tags": []string{w.viewer}})
 	return w.write(append(operations, w.newPosts(80)...)...)
 }
 
@@ -111,7 +118,14 @@ func (w *world) newPosts(count int) (operations []object) {
 		at := w.born - feed.Hour - feed.Time(w.random.IntN(200))*feed.Minute
 		p := &post{Position: feed.Position{At: at, ID: fmt.Sprintf("%s-p%d", w.viewer, len(w.posts))}, author: w.authors[w.random.IntN(len(w.authors))]}
 		w.posts = append(w.posts, p)
-		operations = append(operations, object{"type": "post", "id": p.ID, "authorId": p.author.id, "publishedAt": at, "text": p.text(), "audience": "followers"})
+		operation := object{"type": "post", "id": p.ID, "authorId": p.author.id, "publishedAt": at, "text": p.text(), "audience": "followers", "tags": []string{w.viewer}}
+		switch w.random.IntN(4) {
+		case 0:
+			p.answers, operation["replyTo"] = true, w.root()
+		case 1:
+			p.quotes, operation["quoteOf"] = true, w.root()
+		}
+		operations = append(operations, operation)
 	}
 	slices.SortFunc(w.posts, func(a, b *post) int { return a.Compare(b.Position) })
 	return operations
@@ -130,6 +144,9 @@ func (w *world) change() *Finding {
 		p.deleted = true
 		return w.write(object{"type": "post", "id": p.ID, "delete": true})
 	case 3:
+		if p.liked {
+			return nil // Another like would move it in the list of likes.
+		}
 		p.liked = true
 		return w.submit("/api/events", "events", object{"type": "like", "userId": w.viewer, "postId": p.ID})
 	default:
@@ -138,7 +155,7 @@ func (w *world) change() *Finding {
 }
 
 // missing tells a post that a scroll passed over from one that the deployment has lost.
-func (w *world) missing(p *post, kind Kind, scene feed.Scene) *Finding {
+func (w *world) missing(p *post, kind Kind, list string) *Finding {
 	status, _, finding := w.call(http.MethodGet, "/api/posts/"+p.ID, nil, http.StatusNotFound)
 	switch {
 	case finding != nil:
@@ -146,5 +163,5 @@ func (w *world) missing(p *post, kind Kind, scene feed.Scene) *Finding {
 	case status == http.StatusNotFound:
 		return found(LostWrite, "the post %s was acknowledged and is gone", p.ID)
 	}
-	return found(kind, "%s did not give %s, which was visible throughout", scene, p.ID)
+	return found(kind, "%s did not give %s, which was visible throughout", list, p.ID)
 }
