@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -54,14 +55,19 @@ func serveBaselines(address string) {
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/constant", func(w http.ResponseWriter, r *http.Request) { send(w, constant[:must(strconv.Atoi(r.URL.RawQuery))]) })
+	answer := func(w http.ResponseWriter, query string, arguments ...any) {
+		rows := must(pool.Query(context.Background(), query, arguments...))
+		send(w, must(json.Marshal(must(pgx.CollectRows(rows, pgx.RowToStructByPos[plainItem])))))
+	}
+	routes.HandleFunc("/list/{name}", func(w http.ResponseWriter, r *http.Request) {
+		viewer, about, _ := strings.Cut(r.URL.RawQuery, ",")
+		answer(w, plainLists[r.PathValue("name")], viewer, about)
+	})
 	for path, newest := range plainQueries {
 		query := `WITH authors(author) AS (SELECT target_id FROM plain_follows WHERE user_id = $1 EXCEPT SELECT target_id FROM plain_blocks WHERE user_id = $1)
 			SELECT p.id, author_id, name, text, published_ms FROM (` + newest + `) page JOIN plain_posts p USING (id)
 			JOIN plain_users u ON u.id = author_id ORDER BY published_ms DESC, p.id DESC`
-		routes.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-			rows := must(pool.Query(context.Background(), query, r.URL.RawQuery))
-			send(w, must(json.Marshal(must(pgx.CollectRows(rows, pgx.RowToStructByPos[plainItem])))))
-		})
+		routes.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) { answer(w, query, r.URL.RawQuery) })
 	}
 	check(http.ListenAndServe(address, routes))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"log"
@@ -96,6 +97,18 @@ func saturate(address string, length time.Duration, most int, next func(n int) [
 	clients.Wait()
 	r.perSecond = float64(len(r.latencies)) / time.Since(start).Seconds()
 	return r
+}
+
+// inTurns alternates short turns with a baseline's, since a shared machine's speed drifts, and gives the median pair.
+func inTurns(turn time.Duration, address string, next func(int) []byte, baselines string, nextOfBaseline func(int) []byte) (own, baseline result) {
+	var pairs [3][2]result
+	for i := range pairs {
+		pairs[i] = [2]result{saturate(address, turn, 0, next), saturate(baselines, turn/2, 0, nextOfBaseline)}
+	}
+	slices.SortFunc(pairs[:], func(a, b [2]result) int {
+		return cmp.Compare(a[0].perSecond/a[1].perSecond, b[0].perSecond/b[1].perSecond)
+	})
+	return pairs[1][0], pairs[1][1]
 }
 
 // eachUser prepares one request for each user, to be sent in turn.

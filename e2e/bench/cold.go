@@ -1,32 +1,29 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 )
 
-// cold measures with a cache that holds few of the viewers, as in a large deployment.
-func (b *bench) cold() {
+// restartCold gives a server whose cache holds few of the viewers, as in a large deployment.
+func (b *bench) restartCold() (mib string) {
 	const usersPerMiB = 625
-	mib := strconv.Itoa(max(1, b.world.users/usersPerMiB))
+	mib = strconv.Itoa(max(1, b.world.users/usersPerMiB))
 	b.restart("--cache-mib", mib)
+	return mib
+}
+
+func (b *bench) cold() {
+	mib := b.restartCold()
 	baselines, stop := b.startBaselines()
 	defer stop()
 	plain := b.bestPlainSQL(baselines)
 	table("Cold pages, with a cache of "+mib+" MiB", "path", "per second", "p99", "plain SQL", "times SQL")
 	measure := func(name string, each float64, next func(int) []byte) {
 		saturate(b.server.Address, time.Minute, b.world.users, next)
-		var pairs [3][2]result
-		for i := range pairs {
-			pairs[i] = [2]result{saturate(b.server.Address, *seconds, 0, next), saturate(baselines, *seconds/2, 0, plain)}
-		}
-		times := func(pair [2]result) float64 { return each * pair[0].perSecond / pair[1].perSecond }
-		slices.SortFunc(pairs[:], func(x, y [2]result) int { return cmp.Compare(times(x), times(y)) })
-		median := pairs[1]
-		row(name, int(each*median[0].perSecond), median[0].quantile(0.99), int(median[1].perSecond), fmt.Sprintf("%.2f", times(median)))
+		own, sql := inTurns(*seconds, b.server.Address, next, baselines, plain)
+		row(name, int(each*own.perSecond), own.quantile(0.99), int(sql.perSecond), fmt.Sprintf("%.2f", each*own.perSecond/sql.perSecond))
 	}
 	measure("Following, first page", 1, b.asEachUser("GET", following))
 	measure("Following, next page", 1, b.nextPages())

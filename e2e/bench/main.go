@@ -23,7 +23,7 @@ const secret = "a-secret-for-benchmarks-0123456789"
 var (
 	scale    = flag.Int("scale", 1, "size of the world: 2,000 users and 60,000 posts and events for each unit")
 	seconds  = flag.Duration("for", 3*time.Second, "length of each measurement")
-	sections = flag.String("sections", "trips,cold,throughput,mix,operations,shapes", "what to measure; also streams and hot")
+	sections = flag.String("sections", "trips,cold,throughput,mix,operations,lists,shapes", "what to measure; also streams and hot")
 	chart    = flag.String("chart", "", "draw the throughput into this SVG file")
 	baseline = flag.String("baseline", "", "only serve the baselines at this address")
 )
@@ -76,7 +76,7 @@ func main() {
 		run  func()
 	}{
 		{"trips", b.trips}, {"cold", b.cold}, {"throughput", b.throughput}, {"mix", b.mix}, {"operations", b.operations},
-		{"streams", b.streams}, {"hot", b.hot}, {"shapes", b.shapes},
+		{"streams", b.streams}, {"hot", b.hot}, {"lists", b.lists}, {"shapes", b.shapes},
 	} {
 		if slices.Contains(strings.Split(*sections, ","), section.name) {
 			b.restart()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -58,16 +57,11 @@ func (b *bench) throughput() {
 	table(fmt.Sprintf("Throughput, %d connections, pages of %d bytes", connections, pageBytes), "path", "per second", "p99", "ceiling", "of the ceiling")
 	var names []string
 	var shares []float64
-	// A shared machine's speed drifts, so short turns alternate with the ceiling's, and the median pair is reported.
 	compare := func(name, address string, each float64, next func(int) []byte) {
-		var pairs [3][2]result
-		for i := range pairs {
-			pairs[i] = [2]result{saturate(address, *seconds/2, 0, next), saturate(baselines, *seconds/4, 0, constant)}
-		}
-		share := func(pair [2]result) float64 { return 100 * each * pair[0].perSecond / pair[1].perSecond }
-		slices.SortFunc(pairs[:], func(a, b [2]result) int { return cmp.Compare(share(a), share(b)) })
-		names, shares = append(names, name), append(shares, share(pairs[1]))
-		row(name, int(each*pairs[1][0].perSecond), pairs[1][0].quantile(0.99), int(pairs[1][1].perSecond), fmt.Sprintf("%.1f%%", share(pairs[1])))
+		own, ceiling := inTurns(*seconds/2, address, next, baselines, constant)
+		share := 100 * each * own.perSecond / ceiling.perSecond
+		names, shares = append(names, name), append(shares, share)
+		row(name, int(each*own.perSecond), own.quantile(0.99), int(ceiling.perSecond), fmt.Sprintf("%.1f%%", share))
 	}
 	measure := func(name string, each float64, next func(int) []byte) {
 		saturate(b.server.Address, time.Minute, min(b.world.users, int(2e5/each)), next)

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/url"
 	"time"
+
+	"twinfeed/feed"
 )
 
 // storeDelay is far above a query's own time, so a call's time divided by it counts the round trips that it waited for.
@@ -17,6 +19,12 @@ func (b *bench) trips() {
 	for i := range calls + 1 {
 		b.call("POST", "/api/admin/rebuild", b.admin, object{"viewer": user(100 + i), "scene": "for-you"})
 	}
+	// Nobody has blocked their author, so any viewer may like them.
+	posts := []object{{"type": "user", "id": "liked"}}
+	for i := range 2 * (calls + 1) {
+		posts = append(posts, shapedPost(fmt.Sprint("liked", i), "liked", 60*feed.Day))
+	}
+	b.write(posts...)
 	near := b.URLs
 	defer func() { b.URLs = near }()
 	for _, store := range []*string{&b.URLs.Postgres, &b.URLs.Mongo, &b.URLs.Redis} {
@@ -36,14 +44,14 @@ func (b *bench) trips() {
 	count := func(name string, call func(n int)) {
 		row(name, fmt.Sprintf("%.1f", float64(median(calls, call))/float64(storeDelay)))
 	}
-	like := func(token string, n int) {
-		b.call("POST", "/api/events", token, object{"events": []object{{"type": "like", "postId": fmt.Sprint("p", n), "userId": user(n)}}})
+	like := func(token string, viewer, post int) {
+		b.call("POST", "/api/events", token, object{"events": []object{{"type": "like", "postId": fmt.Sprint("liked", post), "userId": user(viewer)}}})
 	}
 	count("Following, a viewer who is not in the cache", func(n int) { b.call("GET", following, b.tokens[n], nil) })
 	count("Following, again", func(n int) { b.call("GET", following, b.tokens[n], nil) })
 	count("For You, a viewer who is not in the cache", func(n int) { b.call("GET", "/api/feed/for-you", b.tokens[100+n], nil) })
-	count("a like by such a viewer", func(n int) { like(b.tokens[200+n], 200+n) })
-	count("a like from a backend", func(n int) { like(b.backend, 300+n) })
+	count("a like by such a viewer", func(n int) { like(b.tokens[200+n], 200+n, n) })
+	count("a like from a backend", func(n int) { like(b.backend, 300+n, calls+1+n) })
 }
 
 // delayAnswers passes connections on to a store until the listener closes.
