@@ -10,11 +10,20 @@ export function patchFor(changes) {
   for (const {path, from, to} of changes) {
     const names = path.split('.');
     const parent = names.slice(0, -1).reduce((object, name) => object[name] ??= {}, patch);
-    // A merge patch keeps the keys that it does not name, so those that were removed need a null.
-    const removed = isMap(from) && isMap(to) && Object.fromEntries(Object.keys(from).map((key) => [key, null]));
-    parent[names[names.length - 1]] = removed ? {...removed, ...to} : to;
+    parent[names[names.length - 1]] = replacing(from, to);
   }
   return patch;
+}
+
+/**
+ * A merge patch keeps the keys that it does not name, so those that were removed need a null, at any depth.
+ * @param {unknown} from
+ * @param {unknown} to
+ * @returns {unknown}
+ */
+function replacing(from, to) {
+  if (!isMap(from) || !isMap(to)) return to;
+  return Object.fromEntries(Object.keys({...from, ...to}).map((key) => [key, replacing(from[key], to[key] ?? null)]));
 }
 
 /**
@@ -37,7 +46,7 @@ export function differs({from, to}) {
 
 /**
  * @param {unknown} value
- * @returns {value is object}
+ * @returns {value is Record<string, unknown>}
  */
 function isMap(value) {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -15,7 +15,7 @@ import {code, parseJSON} from './widgets.js';
  */
 export function settingsEditor(settings, onEdit) {
   const rows = settings.map((setting) => ({setting, ...settingRow(setting)}));
-  const groups = [...Map.groupBy(rows, ({setting}) => setting.path.split('.').slice(0, -1).slice(0, 2).join('.'))]
+  const groups = [...Map.groupBy(rows, ({setting}) => sectionOf(setting.path))]
     .map(([name, members]) => ({
       members,
       element: h('details', {class: 'box'},
@@ -45,6 +45,14 @@ export function settingsEditor(settings, onEdit) {
       return element.classList.toggle('edited', differs(change)) ? change : [];
     }),
   };
+}
+
+/**
+ * A setting at the top level is a section by itself.
+ * @param {string} path
+ */
+function sectionOf(path) {
+  return path.split('.').slice(0, -1).slice(0, 2).join('.') || path;
 }
 
 /**

@@ -41,9 +41,9 @@ export function viewers(api, {id, scene = 'for-you'}, leaving) {
   const rebuild = async () => {
     const body = {viewer: id, scene: feed.scene};
     const {feedVersion} = await api.request('POST', '/api/admin/rebuild', {body, timeoutMs: REBUILD_TIMEOUT_MS});
-    toast(`Built ${feedVersion}.`);
     loading = feed.load();
     await about.reload();
+    toast(`Built ${feedVersion}.`);
   };
   const explain = (/** @type {string} */ postId) => showExplanation(api, {viewer: id, scene: feed.scene, postId});
   const list = h('div', {class: 'stack'}, h('p', {class: 'soft loading'}, 'Loading…'));

@@ -7,7 +7,8 @@ test('a patch nests its paths, and names the keys removed from a map', () => {
     {path: 'hot.like', from: 3, to: 0},
     {path: 'hot.view', from: 1, to: 2},
     {path: 'ranking.pinned', from: {age: 1, hot: 2}, to: {hot: 3}},
-  ]), {hot: {like: 0, view: 2}, ranking: {pinned: {age: null, hot: 3}}});
+    {path: 'feeds', from: {reels: {filter: {media: 'video', tag: 'a'}}}, to: {reels: {filter: {tag: 'a'}}}},
+  ]), {hot: {like: 0, view: 2}, ranking: {pinned: {age: null, hot: 3}}, feeds: {reels: {filter: {media: null, tag: 'a'}}}});
 });
 
 test('undoing several revisions leaves out what they changed and changed back', () => {
