@@ -53,9 +53,11 @@ type DB struct {
 	metrics  *telemetry.Metrics
 
 	together *batch.Group[func(*pgx.Batch)]
-	primary  *lastPrimary
-	life     context.Context
-	stop     context.CancelFunc
+	// readsUnderWay is the size of its running round.
+	readsUnderWay atomic.Int64
+	primary       *lastPrimary
+	life          context.Context
+	stop          context.CancelFunc
 }
 
 // Open prepares the connections. They are made on first use, and again after a failure.

@@ -14,8 +14,16 @@ func Together(ctx context.Context) context.Context {
 	return context.WithValue(ctx, togetherKey{}, true)
 }
 
+// smallRound is the most reads that a round has when it took only the first of one viewer's.
+const smallRound = 2
+
+// readsTogether is false behind a small round. The process is then quiet, and waiting would cost a whole round trip.
 func (db *DB) readsTogether(ctx context.Context) bool {
-	return ctx.Value(togetherKey{}) != nil && !db.HasStandbys()
+	if ctx.Value(togetherKey{}) == nil || db.HasStandbys() {
+		return false
+	}
+	underWay := db.readsUnderWay.Load()
+	return underWay == 0 || underWay > smallRound
 }
 
 func (db *DB) eachRowTogether(ctx context.Context, sql string, args, scans []any, visit func() error) error {
@@ -25,6 +33,8 @@ func (db *DB) eachRowTogether(ctx context.Context, sql string, args, scans []any
 }
 
 func (db *DB) sendTogether(ctx context.Context, reads []func(*pgx.Batch)) error {
+	db.readsUnderWay.Store(int64(len(reads)))
+	defer db.readsUnderWay.Store(0)
 	var b pgx.Batch
 	for _, queue := range reads {
 		queue(&b)
