@@ -73,11 +73,11 @@ func TestStoredPostsGetWhatFiltersRead(t *testing.T) {
 const listedRows = `
 INSERT INTO posts (created_stamp, revision, deleted, id, author_id, published_ms, listed, reply_to, quote_of, fields)
 SELECT 1, 1, false, id, author, ms, fields->>'replyTo' IS NULL, fields->>'replyTo', fields->>'quoteOf',
-	(fields || jsonb_build_object('authorId', author, 'publishedAt', ms))::json
+	(fields || jsonb_build_object('authorId', author, 'publishedAt', to_timestamp(ms / 1000)))::json
 FROM (VALUES
 	('film', 'maker', '{"media": [{"type": "video", "url": "https://example.com/f"}]}'::jsonb),
 	('answer', 'fan', '{"replyTo": "film"}'), ('praise', 'fan', '{"quoteOf": "film"}')) p(id, author, fields),
-	LATERAL (SELECT (date_part('epoch', now()) * 1000)::bigint - 60000 ms) minute_ago;
+	LATERAL (SELECT (date_part('epoch', now())::bigint - 60) * 1000 ms) minute_ago;
 INSERT INTO follows (created_stamp, revision, deleted, fields, user_id, target_id) VALUES (1, 1, false, '{}', 'fan', 'maker');
 INSERT INTO reactions SELECT published_ms, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 'fan', 'film' FROM posts WHERE id = 'film';`
 
