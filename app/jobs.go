@@ -39,7 +39,7 @@ func (w *wiring) newJobs() *worker.Runner {
 	return &worker.Runner{
 		Store: w.Store.Jobs, Cache: w.Cache, Metrics: w.Metrics, Log: w.Log,
 		Queues: append([]worker.Queue{
-			{Kind: jobs.Rebuild, Lease: 3 * time.Second, Width: 16, Pause: time.Second, Run: w.rebuildPool},
+			{Kind: jobs.Rebuild, Lease: 3 * time.Second, Width: 16, Pause: time.Second, Run: w.rebuildPool, GivesWay: w.Load.High},
 			{Kind: jobs.Erasure, Lease: time.Minute, Width: 4, Pause: erasure.SecondPassAfter, Run: eraser.Erase},
 			{Kind: jobs.Discount, Lease: time.Minute, Width: 2, Pause: time.Second, Run: w.discount},
 		}, w.handedOverErasures()...),

@@ -63,6 +63,8 @@ type Parts struct {
 	// RunJobs does all periodic work now.
 	RunJobs func(context.Context) error
 	Health  Health
+	// Load is shared with the worker of the same process.
+	Load *Load
 	// Site, if set, answers the paths that are not the gateway's.
 	Site    http.Handler
 	Metrics *telemetry.Metrics
@@ -84,7 +86,7 @@ type Gateway struct {
 // New builds the handler.
 func New(settings Settings, parts Parts) http.Handler {
 	g := &Gateway{
-		Parts: parts, settings: settings, limits: newLimits(settings), proxies: newProxies(settings.TrustedProxies),
+		Parts: parts, settings: settings, limits: newLimits(settings, parts.Load), proxies: newProxies(settings.TrustedProxies),
 		idPrefix: strings.ToLower(rand.Text()[:8]) + "-",
 	}
 	handler := g.router()

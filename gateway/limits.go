@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -42,17 +43,27 @@ func (l *RateLimit) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Load counts the requests in progress.
+type Load struct{ atomic.Int64 }
+
+// High reports whether there are so many that they wait for each other.
+func (l *Load) High() bool {
+	const requestsPerCore = 4
+	return l.Load() > int64(requestsPerCore*runtime.GOMAXPROCS(0))
+}
+
 // limits keeps one caller, or too many at once, from taking the server down.
 type limits struct {
 	perSecond                                            float64
 	callers                                              bounded.Map[*rate.Limiter]
 	maxRequests                                          int64
-	requests                                             atomic.Int64
+	requests                                             *Load
 	guestBodies, viewerBodies, backendBodies, largePages *budget
 }
 
-func newLimits(s Settings) *limits {
+func newLimits(s Settings, load *Load) *limits {
 	return &limits{
+		requests:  load,
 		perSecond: float64(s.RateLimit), maxRequests: int64(cmp.Or(s.MaxRequests, defaultMaxRequests)),
 		callers:     bounded.ByCount[*rate.Limiter](200_000),
 		guestBodies: newBudget(guestBodyBudget, bodyShare), viewerBodies: newBudget(bodyBudget, bodyShare),

@@ -12,7 +12,7 @@ import (
 )
 
 func TestChunkedBodiesStayWithinTheirHoldersShare(t *testing.T) {
-	l := newLimits(Settings{})
+	l := newLimits(Settings{}, &Load{})
 	upload := func(holder string) (*reservation, error) {
 		body := io.MultiReader(strings.NewReader(strings.Repeat(" ", maxBodyBytes)))
 		x := &exchange{r: httptest.NewRequest(post, "/", body), caller: &auth.Caller{Role: auth.Viewer}, holder: holder}

@@ -190,16 +190,10 @@ func (s *Store) Activities(ctx context.Context, userIDs []string) ([]Activity, e
 	return activities, err
 }
 
-// fewRevisions of one user are read quickly enough to share a round trip with other users' reads.
-const fewRevisions = 4
-
 // Exposures visits the user's viewing events since a time, in the revisions above after and up to through.
 func (s *Store) Exposures(ctx context.Context, userID string, after, through int64, since feed.Time, visit func(postID string, at feed.Time, impression bool)) error {
 	// The margin is for clocks that differ.
 	arrivedSince := (since - feed.Day).Std()
-	if after > 0 && through-after <= fewRevisions {
-		ctx = pg.Together(ctx)
-	}
 	var p packs.Pack
 	return s.db.EachRow(ctx, packs.FromWeekOf(arrivedSince, queries.Exposures),
 		[]any{userID, after, through, int64(since)}, []any{(*int64)(&p.First), &p.Brief}, func() error {

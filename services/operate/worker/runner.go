@@ -25,6 +25,8 @@ const (
 	pollInterval = 250 * time.Millisecond
 	// rebuildAttempts is how often a rebuild is tried. The viewer's next read asks for it again. No other job is given up.
 	rebuildAttempts = 8
+	// restPerWork leaves a queue that gives way a fifth of the time, so that it still drains.
+	restPerWork = 4
 	// logInterval spaces the log lines of a queue whose jobs all fail.
 	logInterval = 10 * time.Second
 )
@@ -40,6 +42,8 @@ type Queue struct {
 	Run func(ctx context.Context, subject string, fenced feed.Moment) error
 	// Pause is the wait before a command that was asked for again during its run.
 	Pause time.Duration
+	// GivesWay, if set, reports whether something more urgent needs the process. The queue then rests between batches.
+	GivesWay func() bool
 }
 
 // Periodic is work that one worker of the deployment does at intervals.
@@ -102,11 +106,15 @@ func (r *Runner) poll(ctx context.Context, name string, interval time.Duration, 
 		}
 		failing = err != nil
 		if failing || !busy {
-			select {
-			case <-time.After(interval):
-			case <-ctx.Done():
-			}
+			rest(ctx, interval)
 		}
+	}
+}
+
+func rest(ctx context.Context, length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
 	}
 }
 
@@ -141,7 +149,7 @@ func (r *Runner) workOff(ctx context.Context, queue Queue) {
 			return false, err
 		}
 		running.Add(int64(len(claimed)))
-		done := make(chan struct{})
+		start, done := time.Now(), make(chan struct{})
 		batches.Go(func() {
 			defer close(done)
 			_ = each(claimed, queue.Width, func(job jobs.Job) error { return run(job, fenced) }) // run logs a failure.
@@ -150,6 +158,9 @@ func (r *Runner) workOff(ctx context.Context, queue Queue) {
 		select {
 		case <-done:
 		case <-time.After(pollInterval):
+		}
+		if queue.GivesWay != nil && queue.GivesWay() {
+			rest(ctx, restPerWork*time.Since(start))
 		}
 		return true, nil
 	})

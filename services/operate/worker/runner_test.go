@@ -78,3 +78,32 @@ func TestAJobThatHangsOrPanicsHoldsUpNoOther(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueueThatGivesWayStillDrains(t *testing.T) {
+	r, store := newRunner(t)
+	viewers := []string{"ann", "bo", "cy"}
+	steps := make(chan string, 2*len(viewers))
+	r.Queues = []Queue{{
+		Kind: jobs.Rebuild, Lease: time.Hour, Width: 1,
+		Run:      func(context.Context, string, feed.Moment) error { steps <- "run"; return nil },
+		GivesWay: func() bool { steps <- "rest"; return true },
+	}}
+	for _, viewer := range viewers {
+		must(t, store.RequestRebuild(t.Context(), viewer, 0))
+	}
+	var worker sync.WaitGroup
+	t.Cleanup(worker.Wait)
+	worker.Go(func() { r.Work(t.Context()) })
+	counts := map[string]int{}
+	for range cap(steps) {
+		select {
+		case step := <-steps:
+			counts[step]++
+		case <-time.After(time.Minute):
+			t.Fatalf("stuck after %v", counts)
+		}
+	}
+	if counts["run"] != len(viewers) {
+		t.Errorf("steps: %v", counts)
+	}
+}
