@@ -45,7 +45,7 @@ func describeMedia(media jsontext.Value) LargeMedia {
 }
 
 // From reads the media out of the post's stored fields. It refuses those of a later edit, which no rule has judged.
-func (m LargeMedia) From(stored []byte) (media []Media, err error) {
+func (m LargeMedia) From(stored []byte) (media jsontext.Value, err error) {
 	var fields Fields
 	if err := json.Unmarshal(stored, &fields); err != nil {
 		return nil, err
@@ -53,6 +53,5 @@ func (m LargeMedia) From(stored []byte) (media []Media, err error) {
 	if describeMedia(fields["media"]) != m {
 		return nil, fmt.Errorf("%w: a post was edited while it was read", ErrOverloaded)
 	}
-	err = json.Unmarshal(fields["media"], &media)
-	return media, err
+	return fields["media"], nil
 }

@@ -128,7 +128,7 @@ func (g *Gateway) router() http.Handler {
 	// mux tries each route's regular expression in turn, which would cost a tenth of a cached page.
 	fixed := map[[2]string]http.Handler{}
 	register := func(r route) {
-		registered := router.Handle(r.path, serving(r))
+		registered := router.MatcherFunc(mayMatch(r.path)).Path(r.path).Handler(serving(r))
 		if r.only != nil {
 			registered.MatcherFunc(r.only)
 		}
@@ -164,6 +164,15 @@ func (g *Gateway) router() http.Handler {
 			router.ServeHTTP(w, withEscapedSegments(r))
 		}
 	})
+}
+
+// mayMatch compares the fixed ends of a path, which spares mux most of its regular expressions.
+func mayMatch(path string) mux.MatcherFunc {
+	start, _, _ := strings.Cut(path, "{")
+	end := path[strings.LastIndex(path, "}")+1:]
+	return func(r *http.Request, _ *mux.RouteMatch) bool {
+		return strings.HasPrefix(r.URL.Path, start) && strings.HasSuffix(r.URL.Path, end)
+	}
 }
 
 // withEscapedSegments escapes what a client may leave raw, such as "|". Otherwise net/url would drop the path as it was

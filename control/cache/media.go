@@ -3,10 +3,10 @@ package cache
 import (
 	"context"
 
-	"twinfeed/feed"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // WithLargeMedia reads the media of a post that has LargeMedia. They are never cached, and use must not keep them.
-func (c *Cache) WithLargeMedia(ctx context.Context, post *Post, use func([]feed.Media)) error {
+func (c *Cache) WithLargeMedia(ctx context.Context, post *Post, use func(jsontext.Value) error) error {
 	return c.store.Facts.WithLargeMedia(ctx, &post.Post, use)
 }

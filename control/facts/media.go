@@ -3,6 +3,8 @@ package facts
 import (
 	"context"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"twinfeed/feed"
 )
 
@@ -10,7 +12,7 @@ import (
 const mediaReaders = 3
 
 // WithLargeMedia reads the media that a post's outline leaves out. They count as in memory until use returns.
-func (s *Store) WithLargeMedia(ctx context.Context, post *feed.Post, use func([]feed.Media)) error {
+func (s *Store) WithLargeMedia(ctx context.Context, post *feed.Post, use func(jsontext.Value) error) error {
 	if err := s.mediaReads.Acquire(ctx, 1); err != nil {
 		return feed.ErrOverloaded
 	}
@@ -20,8 +22,8 @@ func (s *Store) WithLargeMedia(ctx context.Context, post *feed.Post, use func([]
 		return err
 	}
 	media, err := post.LargeMedia.From(stored)
-	if err == nil {
-		use(media)
+	if err != nil {
+		return err
 	}
-	return err
+	return use(media)
 }

@@ -186,8 +186,9 @@ func (e Encoder) appendOpenCard(ctx context.Context, b []byte, f *visibility.Fac
 }
 
 func (e Encoder) appendLargeMedia(ctx context.Context, b []byte, post *cache.Post) ([]byte, error) {
-	err := e.Cache.WithLargeMedia(ctx, post, func(media []feed.Media) {
-		b = append(append(b, `,"media":`...), encode(media)...)
+	err := e.Cache.WithLargeMedia(ctx, post, func(media jsontext.Value) error {
+		b = append(append(b, `,"media":`...), media...)
+		return nil
 	})
 	return b, err
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"twinfeed/control/cache"
 	"twinfeed/feed"
 )
@@ -22,13 +25,18 @@ func (v *View) loadLargeMedia(ctx context.Context, facts []*Facts) error {
 		if v.service.cleanMedia.Get(key, v.Relations) {
 			continue
 		}
-		err := v.service.cache.WithLargeMedia(ctx, f.Post, func(media []feed.Media) {
+		err := v.service.cache.WithLargeMedia(ctx, f.Post, func(stored jsontext.Value) error {
+			var media []feed.Media
+			if err := json.Unmarshal(stored, &media); err != nil {
+				return err
+			}
 			tokens := cache.Tokenize(nil, media)
 			f.mutedInMedia = v.Relations.MutedWords.Match(tokens, v.holds)
 			// A mute that does not hold here may hold in another scene.
 			if !v.Relations.MutedWords.Match(tokens, func(feed.Mute) bool { return true }) {
 				v.service.cleanMedia.Set(key, v.Relations, true)
 			}
+			return nil
 		})
 		if err != nil {
 			return err
