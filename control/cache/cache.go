@@ -28,7 +28,7 @@ const (
 
 // Cache holds one table for each kind of thing. Each entry depends on one key of the change log.
 type Cache struct {
-	Posts       *PostTable
+	Posts       *Table[*Post]
 	Users       *Table[*User]
 	Communities *Table[*Community]
 	Relations   *Table[*Relations]
@@ -67,7 +67,8 @@ type Cache struct {
 func New(life context.Context, store *control.Store, bytes int64, metrics *telemetry.Metrics) *Cache {
 	c := &Cache{store: store, metrics: metrics, life: life, bytes: bytes, onKey: map[string][]func(){}, onTopic: map[changelog.Area][]func(string){}}
 	listBytes := func(l feed.List) int { return len(l) }
-	c.Posts = &PostTable{Table: makeTable(c, "posts", 0.26, (*Post).bytes, c.loadPosts)}
+	c.Posts = makeTable(c, "posts", 0.26, (*Post).bytes, c.loadPosts)
+	c.Posts.ownIndexed = (*Post).indexed
 	c.tables = append(c.tables, c.Posts)
 	c.Relations = NewTable(c, "relations", 0.19, (*Relations).bytes, Together(c.loadRelations))
 	c.Timelines = NewTable(c, "timelines", 0.015, listBytes, func(ctx context.Context, authors []string) ([]feed.List, error) {

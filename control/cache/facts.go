@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -36,9 +35,7 @@ type Card struct{ Start, ID, Marks string }
 
 // Post is a cached post. One that has not arrived is nil.
 type Post struct {
-	// idHash and checkedAt, the table's clock when it last gave this post, are for the PostTable's index.
-	idHash    uint64
-	checkedAt atomic.Uint64
+	inIndex indexed[*Post]
 
 	AuthorHash, Fingerprint uint64
 	// TopicHash stands for the category, or else the first tag. It is zero without either.
@@ -53,6 +50,13 @@ type Post struct {
 	// Retagged is when an edit last changed what filters see of it.
 	Retagged feed.Stamp
 	tokens   Memo[words.Tokens]
+}
+
+func (p *Post) indexed() *indexed[*Post] {
+	if p == nil {
+		return nil
+	}
+	return &p.inIndex
 }
 
 // bytes allows for the card and the tokens.
@@ -101,9 +105,10 @@ func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
 
 func newPost(s *facts.StoredPost) *Post {
 	p := &Post{
-		Post: *s.Post, idHash: Hash(s.Post.ID), AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
+		Post: *s.Post, AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
 		Arrived: s.Arrived, Retagged: s.Retagged, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
 	}
+	p.inIndex.hash, p.inIndex.value = Hash(p.ID), p
 	if p.CategoryLabel != "" {
 		p.TopicHash = Hash(p.CategoryLabel)
 	} else if len(p.Labels) > 0 {

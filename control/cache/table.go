@@ -35,6 +35,11 @@ type Table[V any] struct {
 	fills   *batch.Group[*fill[V]]
 	metrics *telemetry.Metrics
 
+	index      atomic.Pointer[index[V]]
+	wantsIndex atomic.Bool
+	// ownIndexed, if set, gives the entry for the index that a value has within itself, which spares a wait for memory.
+	ownIndexed func(V) *indexed[V]
+
 	// A load that overlapped an eviction of its id may have read the old value, and must not be kept.
 	mu        sync.Mutex
 	clock     atomic.Uint64
@@ -151,27 +156,6 @@ func (t *Table[V]) Begin(n int, id func(i int) string, found func(i int, value V
 	}
 }
 
-// visitHeld calls found for the values that are in memory, and returns the other ids with their indexes.
-func (t *Table[V]) visitHeld(n int, id func(i int) string, found func(i int, value V)) (missed []string, places []int) {
-	hits := 0
-	for i := range n {
-		key := id(i)
-		if key == "" {
-			continue
-		}
-		if value, ok := t.entries.Get(key); ok {
-			found(i, value)
-			hits++
-		} else {
-			missed, places = append(missed, key), append(places, i)
-		}
-	}
-	if hits+len(missed) > 0 {
-		t.metrics.Cache(t.name, hits, len(missed))
-	}
-	return missed, places
-}
-
 func (t *Table[V]) fetch(ctx context.Context, ids []string) ([]V, error) {
 	f := &fill[V]{ids: ids, values: make([]V, len(ids))}
 	if err := t.fills.Do(ctx, f, len(ids)); err != nil {
@@ -245,6 +229,7 @@ func (t *Table[V]) MayHaveChanged(id string, since uint64) bool {
 // Evict drops a value that is outdated.
 func (t *Table[V]) Evict(id string) {
 	t.outdate(&t.evictedAt[stripeOf(id)], func() { t.entries.Delete(id) })
+	t.unindex(id)
 }
 
 // replace swaps in a value if the cached one is as expected, and otherwise evicts.
@@ -261,12 +246,13 @@ func (t *Table[V]) replace(id string, expected func(V) bool, value V) {
 // EvictAll drops every value.
 func (t *Table[V]) EvictAll() { t.clear() }
 
-func (t *Table[V]) clear() { t.outdate(&t.clearedAt, t.entries.Clear) }
+func (t *Table[V]) clear() {
+	t.index.Store(nil)
+	t.outdate(&t.clearedAt, t.entries.Clear)
+}
 
 func (t *Table[V]) measure() (used, share int64) {
 	used = t.entries.Weight()
 	t.metrics.CacheBytes(t.name, used)
 	return used, t.share
 }
-
-func (t *Table[V]) resize(bytes int64) { t.entries.Resize(bytes) }

@@ -12,10 +12,11 @@ import (
 func TestTheIndexNeverGivesAnOutdatedPost(t *testing.T) {
 	loading, loaded := make(chan struct{}, 3), make(chan string, 3)
 	c := &Cache{life: t.Context(), bytes: 1 << 20, metrics: telemetry.New()}
-	table := &PostTable{Table: makeTable(c, "posts", 1, (*Post).bytes, func(context.Context, []string) ([]*Post, error) {
+	table := makeTable(c, "posts", 1, (*Post).bytes, func(context.Context, []string) ([]*Post, error) {
 		loading <- struct{}{}
-		return []*Post{{idHash: Hash("p"), Post: feed.Post{Text: <-loaded}}}, nil
-	})}
+		return []*Post{{Post: feed.Post{Text: <-loaded}}}, nil
+	})
+	table.readInBulk()
 	table.resize(c.bytes)
 	expect := func(want string) {
 		err := table.Each(t.Context(), 1, func(int) string { return "p" }, func(_ int, post *Post) {
@@ -27,7 +28,7 @@ func TestTheIndexNeverGivesAnOutdatedPost(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	// This load overlaps the eviction, and so reaches the index after it.
+	// This load overlaps the eviction.
 	var reader sync.WaitGroup
 	reader.Go(func() { expect("old") })
 	<-loading
@@ -37,7 +38,10 @@ func TestTheIndexNeverGivesAnOutdatedPost(t *testing.T) {
 
 	loaded <- "new"
 	expect("new")
-	table.entries.Clear()
-	loaded <- "not from the index"
 	expect("new")
+	table.entries.Clear()
+	loaded <- "newer"
+	expect("new")
+	table.Evict("p")
+	expect("newer")
 }
