@@ -3,13 +3,12 @@ package check
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 const retryPause = 100 * time.Millisecond

@@ -1,11 +1,10 @@
 package check
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"net/url"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 )
 
 const (

@@ -2,13 +2,12 @@ package check
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/feed"
 )

@@ -2,13 +2,13 @@ package control_test
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control"

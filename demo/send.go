@@ -3,13 +3,13 @@ package demo
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"iter"
 	"net/http"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 )
 

@@ -2,9 +2,8 @@ package demo
 
 import (
 	_ "embed"
+	"encoding/json/v2"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 //go:embed topics.json

@@ -2,10 +2,9 @@ package feed
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"maps"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // GuardsThreadField marks a deleted post whose author still counts in the rules for its replies. Without the mark, as

@@ -1,6 +1,6 @@
 package feed
 
-import "github.com/go-json-experiment/json/jsontext"
+import "encoding/json/jsontext"
 
 // ConfigVersion is the config as of one version. Version 0 is the defaults, and is not stored.
 type ConfigVersion struct {

@@ -1,9 +1,8 @@
 package feed
 
 import (
+	"encoding/json/v2"
 	"math"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/feed/words"
 )

@@ -2,10 +2,9 @@ package feed
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // originFields are those that a post's edits do not change. Each comes from the lowest version that names it.

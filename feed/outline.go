@@ -2,10 +2,9 @@ package feed
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MaxInlineMediaBytes is the most media that is read and cached with its post. The limits allow fifty times as much.

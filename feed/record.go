@@ -1,11 +1,10 @@
 package feed
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"maps"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // openedRecord is a record while a write changes it. A nil version means that no versioned write has touched the thing.

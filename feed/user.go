@@ -1,9 +1,8 @@
 package feed
 
 import (
+	"encoding/json/jsontext"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The most that one user may have at a time.

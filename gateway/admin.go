@@ -3,10 +3,9 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"net/http"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"

@@ -2,10 +2,9 @@ package gateway
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"net/http"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 	"twinfeed/gateway/auth"

@@ -1,14 +1,13 @@
 package web
 
 import (
+	"encoding/json/v2"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
 	"net/url"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // DemoUser is an entry in the app's user switcher.

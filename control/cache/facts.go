@@ -3,10 +3,9 @@ package cache
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"slices"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/facts"
 	"twinfeed/control/pg"

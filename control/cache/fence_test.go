@@ -2,12 +2,12 @@ package cache_test
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"strconv"
 	"sync"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control"

@@ -2,10 +2,9 @@ package cache
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/facts"
 	"twinfeed/feed"

@@ -2,8 +2,7 @@ package cache
 
 import (
 	"context"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 // WithLargeMedia reads the media of a post that has LargeMedia. They are never cached, and use must not keep them.

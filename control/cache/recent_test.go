@@ -1,12 +1,11 @@
 package cache_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/cache"
 	"twinfeed/control/controltest"

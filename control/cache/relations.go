@@ -3,12 +3,11 @@ package cache
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/facts"
 	"twinfeed/feed"

@@ -4,9 +4,9 @@ package config
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"math"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/changelog"

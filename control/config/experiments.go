@@ -2,8 +2,8 @@ package config
 
 import (
 	"context"
+	"encoding/json/v2"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 

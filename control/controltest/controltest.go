@@ -2,10 +2,9 @@
 package controltest
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control"
 	"twinfeed/devstores/storetest"

@@ -2,9 +2,9 @@ package counts
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/changelog"

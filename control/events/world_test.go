@@ -2,14 +2,13 @@ package events_test
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control"
 	"twinfeed/control/controltest"

@@ -2,10 +2,9 @@ package facts
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/changelog"
 	"twinfeed/control/counts"

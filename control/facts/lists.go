@@ -3,8 +3,8 @@ package facts
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/changelog"

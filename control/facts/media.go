@@ -2,8 +2,7 @@ package facts
 
 import (
 	"context"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"twinfeed/feed"
 )

@@ -1,10 +1,10 @@
 package facts
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"twinfeed/control/pg"

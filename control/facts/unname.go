@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/pg"
 	"twinfeed/control/queries"

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json/v2"
 	"errors"
 	"math"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/feed"
 )

@@ -3,8 +3,8 @@ package stats
 
 import (
 	"context"
+	"encoding/json/jsontext"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"twinfeed/control/pg"

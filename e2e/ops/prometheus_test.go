@@ -2,6 +2,7 @@ package ops
 
 import (
 	"bufio"
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -14,8 +15,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/devstores/storetest"
 	"twinfeed/e2e/harness"

@@ -2,10 +2,9 @@ package exporter
 
 import (
 	"context"
+	"encoding/json/v2"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/config"
 	"twinfeed/control/events"

@@ -3,14 +3,13 @@ package importer
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json/jsontext"
 	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"

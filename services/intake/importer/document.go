@@ -2,12 +2,11 @@ package importer
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/services/intake/ingest"
 )

@@ -2,8 +2,7 @@ package importer
 
 import (
 	"context"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"twinfeed/feed"
 	"twinfeed/services/intake/exporter"

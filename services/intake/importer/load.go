@@ -2,10 +2,10 @@ package importer
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"hash/maphash"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"twinfeed/feed"

@@ -2,10 +2,9 @@ package importer
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"math"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/events"
 	"twinfeed/feed"

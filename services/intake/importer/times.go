@@ -1,14 +1,13 @@
 package importer
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"

@@ -1,11 +1,10 @@
 package ingest
 
 import (
+	"encoding/json/jsontext"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 )

@@ -1,13 +1,12 @@
 package ingest
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 )

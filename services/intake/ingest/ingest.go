@@ -3,11 +3,10 @@ package ingest
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"math"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/feed"
 )

@@ -3,10 +3,9 @@ package records
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/facts"
 	"twinfeed/feed"

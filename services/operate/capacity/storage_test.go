@@ -1,14 +1,13 @@
 package capacity
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control"
 	"twinfeed/control/controltest"

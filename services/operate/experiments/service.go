@@ -3,12 +3,11 @@ package experiments
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/config"
 	"twinfeed/control/events"

@@ -1,11 +1,10 @@
 package experiments
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/controltest"
 	"twinfeed/feed"

@@ -3,12 +3,11 @@ package insight
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/jobs"
 	"twinfeed/control/pg"

@@ -2,14 +2,13 @@ package tuning
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/feed"
 	"twinfeed/services/serving/filters"

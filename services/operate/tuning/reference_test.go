@@ -1,13 +1,12 @@
 package tuning
 
 import (
+	"encoding/json/v2"
 	"flag"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated part of docs/config.md")

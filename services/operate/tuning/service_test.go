@@ -1,14 +1,13 @@
 package tuning
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"math"
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control"
 	"twinfeed/control/cache"

@@ -2,11 +2,10 @@ package learning
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control/history"
 	"twinfeed/control/pg"

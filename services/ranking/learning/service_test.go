@@ -2,6 +2,7 @@ package learning
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -10,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/control"
 	"twinfeed/control/controltest"

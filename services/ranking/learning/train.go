@@ -2,9 +2,8 @@ package learning
 
 import (
 	"context"
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/services/ranking"
 	"twinfeed/services/ranking/model"

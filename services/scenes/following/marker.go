@@ -3,11 +3,9 @@ package following
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/go-json-experiment/json"
 
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"

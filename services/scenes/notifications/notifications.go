@@ -3,10 +3,9 @@ package notifications
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"net/http"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/cache"
 	"twinfeed/control/changelog"

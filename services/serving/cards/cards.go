@@ -3,10 +3,9 @@ package cards
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"runtime"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"

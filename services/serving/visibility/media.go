@@ -2,10 +2,9 @@ package visibility
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"
