@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -78,12 +79,21 @@ func TestAViewerWithVeryManyLikesKeepsThemAll(t *testing.T) {
 	same(t, "liked", s.Page("bo", feed.History).Items[0].Viewer.Liked, true)
 }
 
-func TestAMissingPoolGivesRealPostsAndADurableCommand(t *testing.T) {
+func TestALateBuildGivesRealPostsAndADurableCommand(t *testing.T) {
 	s, all := crowd(t, 60, WithoutWorker)
 	s.Report(Event("bo", "like", all[0]))
 	s.Write(Edge("block", "author1", "bo"))
+	answer := make(chan struct{})
+	recommender := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		<-answer
+		_, _ = w.Write([]byte("{}"))
+	}))
+	defer recommender.Close()
+	s.Configure("ranking", "external", Op{"url": recommender.URL}, "recall", Op{"external": Op{"deadlineMs": 1500}})
 	page := s.Page("bo", feed.ForYou)
+	close(answer)
 	same(t, "the fallback", []any{page.Condition, len(s.Rest("bo", feed.ForYou, page))}, []any{feed.Fallback, 57})
+	same(t, "its next page", s.Page("bo", feed.ForYou, "cursor", page.NextCursor).Condition, feed.OK)
 	s.Close()
 
 	s = s.Peer(WithWorker)

@@ -65,7 +65,7 @@ func readingPaths(t *testing.T, subjects []string) (requests [][2]string) {
 	}
 	for pattern, item := range reference.Paths.Map() {
 		for method, operation := range item.Operations() {
-			if method != http.MethodGet && !strings.HasSuffix(pattern, "/refresh") || strings.HasSuffix(pattern, "/stream") {
+			if method != http.MethodGet && !strings.HasSuffix(pattern, "/refresh") && pattern != "/api/rank" || strings.HasSuffix(pattern, "/stream") {
 				continue
 			}
 			for _, subject := range subjects {
@@ -107,7 +107,7 @@ func TestNoRouteGivesAwayAPostThatAnAccessRuleHides(t *testing.T) {
 	s.Configure("people", "showFollows", true, "showLikers", true)
 	s.Configure("guests", "hiddenLabels", []string{"Adult"})
 	s.Configure("feeds", "reels", Op{"scene": "for-you", "filter": Op{"media": "video"}})
-	s.Write(User("bo").With("hiddenLabels", []string{"adult"}), s.Post("bos", "bo", feed.Hour), Edge("follow", "bo", "pal"),
+	s.Write(User("bo").With("hiddenLabels", []string{"adult"}), s.Post("bos", "bo", feed.Hour).With("tags", []string{"all"}), Edge("follow", "bo", "pal"),
 		Op{"type": "community", "id": "square"}, Op{"type": "community", "id": "club", "private": true},
 		s.Post("in-the-club", "pal", feed.Hour).With("communityId", "club"), Op{"type": "followedTag", "userId": "bo", "tag": "all"})
 	subjects := []string{"bos", "bo", "pal", "OPEN"}
@@ -125,7 +125,11 @@ func TestNoRouteGivesAwayAPostThatAnAccessRuleHides(t *testing.T) {
 	showsOpen := map[string]bool{}
 	for _, request := range readingPaths(t, subjects) {
 		for caller, token := range map[string]string{"bo": Token("bo"), "a guest": ""} {
-			answer := s.Call(request[0], request[1], token, nil)
+			var body any
+			if strings.HasPrefix(request[1], "/api/rank") {
+				body = Op{"postIds": subjects}
+			}
+			answer := s.Call(request[0], request[1], token, body)
 			if answer.Status >= http.StatusInternalServerError {
 				t.Errorf("%s: %s", request, answer.Body)
 			}
@@ -141,7 +145,7 @@ func TestNoRouteGivesAwayAPostThatAnAccessRuleHides(t *testing.T) {
 		}
 	}
 	// The search would find a mark: the post that no rule hides is in every list of posts.
-	for _, list := range strings.Fields("following for-you hot latest list likes collects reels refresh history cards replies thread quotes notifications") {
+	for _, list := range strings.Fields("following for-you hot latest list likes collects reels refresh history cards replies thread quotes notifications rank similar") {
 		same(t, list+" shows the open post", showsOpen[list], true)
 	}
 }

@@ -26,3 +26,6 @@ func (a Audience) Admits(followsAuthor bool) bool {
 func InLanguages(label string, wanted []string) bool {
 	return len(wanted) == 0 || label == "" || slices.ContainsFunc(wanted, func(one string) bool { return SameLanguage(one, label) })
 }
+
+// LeastCrowd is how many people must share a follow, a like or a tag before a suggestion may rest on it. Fewer could be told apart.
+const LeastCrowd = 3

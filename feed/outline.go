@@ -16,8 +16,8 @@ type LargeMedia struct {
 	Fingerprint uint64 `json:"fingerprint"`
 }
 
-// Outline gives a post's stored fields without their large media and their embedding, for readers that take hundreds of
-// posts at once. One blank attachment remains, to say that there are some. A post with neither has no outline.
+// Outline gives a post's stored fields without their large media, and with a Sketch for their embedding, for readers that take
+// hundreds of posts at once. One blank attachment remains, to say that there are some. A post with neither has no outline.
 func Outline(stored []byte) jsontext.Value {
 	var fields Fields
 	mayHaveOne := len(stored) > MaxInlineMediaBytes || bytes.Contains(stored, []byte(`"embedding"`))
@@ -34,6 +34,10 @@ func Outline(stored []byte) jsontext.Value {
 		fields["largeMedia"], _ = json.Marshal(describeMedia(fields["media"]))
 		fields["mediaTypes"], _ = json.Marshal(mediaTypes(media))
 		fields["media"] = jsontext.Value("[{}]")
+	}
+	var embedding []float64
+	if json.Unmarshal(fields["embedding"], &embedding) == nil {
+		fields["sketch"], _ = json.Marshal(NewSketch(embedding)) // Bytes always encode.
 	}
 	delete(fields, "embedding")
 	return fields.Encode()

@@ -92,6 +92,9 @@ type Post struct {
 	// Links are the addresses in the markup of an HTML text.
 	Links         []string `json:"-"`
 	withoutMarkup string
+
+	// Sketch stands for the embedding, in a post that was read from its Outline.
+	Sketch *Sketch `json:"sketch"`
 }
 
 // DecodePost reads the stored fields of a post.

@@ -28,12 +28,17 @@ const (
 	Likers        Scene = "likers"
 	Reposters     Scene = "reposters"
 	Notifications Scene = "notifications"
+
+	Rank            Scene = "rank"
+	Similar         Scene = "similar"
+	SuggestedPeople Scene = "suggested-people"
+	TrendingTags    Scene = "trending-tags"
 )
 
 // Scenes lists them all. Events may name these, and the feeds that operators declare.
 var Scenes = []Scene{
 	Following, ForYou, Hot, Latest, ListFeed, History, Likes, Collects, Cards, RepliesTo, Thread, Quotes,
-	Person, FollowersOf, FollowedBy, Likers, Reposters, Notifications,
+	Person, FollowersOf, FollowedBy, Likers, Reposters, Notifications, Rank, Similar, SuggestedPeople, TrendingTags,
 }
 
 var sceneName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)

@@ -51,6 +51,7 @@ paths:
         - $ref: "#/components/parameters/CommunityFilter"
         - $ref: "#/components/parameters/MediaFilter"
         - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/Interests"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         default: {$ref: "#/components/responses/Problem"}
@@ -147,6 +148,7 @@ paths:
         - $ref: "#/components/parameters/CommunityFilter"
         - $ref: "#/components/parameters/MediaFilter"
         - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/Interests"
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
       responses:
         "200": {$ref: "#/components/responses/Page"}
@@ -288,6 +290,7 @@ paths:
         - $ref: "#/components/parameters/CommunityFilter"
         - $ref: "#/components/parameters/MediaFilter"
         - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/Interests"
         - $ref: "#/components/parameters/Author"
         - $ref: "#/components/parameters/PostKind"
         - $ref: "#/components/parameters/Pinned"
@@ -312,6 +315,7 @@ paths:
         - $ref: "#/components/parameters/CommunityFilter"
         - $ref: "#/components/parameters/MediaFilter"
         - $ref: "#/components/parameters/Channel"
+        - $ref: "#/components/parameters/Interests"
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/Order"
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Refresh"}}}}
@@ -357,6 +361,64 @@ paths:
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Marker"}}}}
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/rank:
+    post:
+      tags: [Reading]
+      operationId: rank
+      summary: Cards with a score for posts that the caller chose, best for the viewer first
+      description: It leaves out what the rules common to all feeds hide, and stores nothing.
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/RankRequest"}}}}
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Cards"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/posts/{id}/similar:
+    parameters: [{$ref: "#/components/parameters/AboutInPath"}]
+    get:
+      tags: [Reading]
+      operationId: similar
+      summary: More like this, by audience, topics and embedding
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Language"
+        - $ref: "#/components/parameters/Tag"
+        - $ref: "#/components/parameters/Category"
+        - $ref: "#/components/parameters/CommunityFilter"
+        - $ref: "#/components/parameters/MediaFilter"
+        - $ref: "#/components/parameters/Channel"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/suggestions/people:
+    get:
+      tags: [Reading]
+      operationId: suggestedPeople
+      summary: People to follow, each with a reason
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/PeoplePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/trending/tags:
+    get:
+      tags: [Reading]
+      operationId: trendingTags
+      summary: Up to 20 tags that more people use now than usually
+      security: [{bearer: []}, {}]
+      parameters:
+        - $ref: "#/components/parameters/Viewer"
+        - $ref: "#/components/parameters/Language"
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/TrendingTags"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/posts/{id}/replies:
     parameters: [{$ref: "#/components/parameters/AboutInPath"}]
@@ -1170,6 +1232,7 @@ components:
     CommunityFilter: {name: community, in: query, description: "Several mean any of them.", schema: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Id"}}}
     MediaFilter: {name: media, in: query, description: "A type of media, or any. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
     Channel: {name: channel, in: query, description: "Without it, a list holds only posts that have no channel. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string}}}
+    Interests: {name: interests, in: query, description: "For You: tags or categories, repeated or separated by commas, in place of the settings that a guest lacks. It counts on a first page; the cursor keeps it.", schema: {type: array, maxItems: 20, items: {type: string}}}
     PostKind: {name: kind, in: query, description: "With author, a tab of their profile. Several mean any of them.", schema: {type: array, maxItems: 20, items: {type: string, enum: [posts, replies, reposts]}}}
     Pinned: {name: pinned, in: query, description: "With author, their pinned posts.", schema: {type: boolean, enum: [true]}}
     About: {name: id, in: query, description: "The post, person or list that the scene is about.", schema: {$ref: "#/components/schemas/Id"}}
@@ -1210,7 +1273,7 @@ components:
       type: string
       description: >-
         following, for-you, hot, latest, list, history, likes, collects, cards, replies, thread, quotes, person, followers, followed,
-        likers, reposters, notifications, or the name of a declared feed.
+        likers, reposters, notifications, rank, similar, suggested-people, trending-tags, or the name of a declared feed.
     MutedScene: {type: string, enum: [following, for-you, hot, latest], description: It covers the feeds that are declared on it.}
     Reason: {type: string, enum: [FOLLOWING, INTEREST, SIMILAR, NETWORK, COMMUNITY, TREND, EXPLORATION, LATEST, FEATURED, EXTERNAL, LOCAL, HISTORY, TAG]}
     Labels: {type: array, maxItems: 100, items: {type: string, maxLength: 256}, description: Matched without regard to case or a leading hash sign.}
@@ -1274,6 +1337,29 @@ components:
         private: {type: boolean}
         counts: {type: object, required: [followers, following, posts], properties: {followers: {$ref: "#/components/schemas/Count"}, following: {$ref: "#/components/schemas/Count"}, posts: {$ref: "#/components/schemas/Count"}}}
         viewer: {type: object, required: [following, followedBy, muted], properties: {following: {type: boolean}, followedBy: {type: boolean}, muted: {type: boolean}}}
+        reason: {description: Why the person is suggested. Only suggestions have it., allOf: [{$ref: "#/components/schemas/Reason"}]}
+    RankRequest:
+      type: object
+      additionalProperties: false
+      required: [postIds]
+      properties:
+        postIds: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/Id"}}
+        order: {type: string, enum: [for-you, given], description: "Left out, it is for-you."}
+    TrendingTags:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [tag, score, authors, posts]
+            properties:
+              tag: {type: string}
+              score: {type: number, description: How many standard deviations its authors are above the usual number.}
+              authors: {$ref: "#/components/schemas/Count"}
+              posts: {$ref: "#/components/schemas/Count"}
     Notification:
       type: object
       additionalProperties: false
@@ -1303,6 +1389,7 @@ components:
         reason: {$ref: "#/components/schemas/Reason"}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         reasonTag: {type: string, description: The tag behind the reason.}
+        score: {type: number, description: Only from /api/rank. Scores compare within one answer.}
         repostedBy: {type: array, items: {$ref: "#/components/schemas/Name"}}
         viewer:
           type: object

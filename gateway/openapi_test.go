@@ -15,6 +15,7 @@ import (
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"
 	"twinfeed/services/scenes"
+	"twinfeed/services/serving/scene"
 	"twinfeed/telemetry"
 )
 
@@ -53,7 +54,7 @@ func TestTheReferenceHasExactlyTheRoutesAndTheirParameters(t *testing.T) {
 	}
 	var served []string
 	store, metrics := controltest.Open(t, feed.Now), telemetry.New()
-	all, err := scenes.New(scenes.Parts{Store: store, Cache: cache.New(t.Context(), store, 1<<20, metrics), Metrics: metrics})
+	all, err := scenes.New(scenes.Parts{Store: store, Reader: &scene.Reader{}, Cache: cache.New(t.Context(), store, 1<<20, metrics), Metrics: metrics})
 	if err != nil {
 		t.Fatal(err)
 	}

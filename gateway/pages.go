@@ -58,6 +58,9 @@ func (g *Gateway) page(s *scene.Scene, refresh bool) handler {
 		}
 		sealer := keys.ForScene(r.Name(), r.Viewer, &r.Filter)
 		r.Refresh = refresh
+		if s.Posted {
+			r.Decode = x.decode
+		}
 		if err := g.readPageQuery(ctx, x, r, sealer); err != nil {
 			return err
 		}

@@ -32,6 +32,9 @@ func (g *Gateway) sceneRoutes(s *scene.Scene) []route {
 		return r
 	}
 	pages := viewing(get, "", g.page(s, false)).taking(s.Options...)
+	if s.Posted {
+		pages.method = post
+	}
 	if !s.Unpaged {
 		pages = pages.paged()
 	}

@@ -95,15 +95,23 @@ func (c *evalCommand) configs(ctx context.Context, store *control.Store) (curren
 func printReport(out io.Writer, title string, report *train.Report) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s: %d cases from %s to %s\n", title, report.Cases, report.From, report.Through)
-	switch t := report.Training; {
-	case t.Better:
-		fmt.Fprintf(w, "Weights were learned from %d earlier examples.\n", t.Examples)
-	case t.Examples > 0:
-		fmt.Fprintf(w, "Weights learned from %d earlier examples would not have gone live (%d held-out cases).\n", t.Examples, t.HeldOut)
+	for name, t := range report.Training.Trials() {
+		if t.Better {
+			fmt.Fprintf(w, "Weights for %s were learned from %d earlier examples.\n", name, t.Examples)
+		} else {
+			fmt.Fprintf(w, "Weights for %s from %d earlier examples would not have gone live (%d held-out cases).\n", name, t.Examples, t.HeldOut)
+		}
 	}
-	fmt.Fprintln(w, "\nranker\tNDCG@20\trecall@20\tcoverage\tdiversity")
+	if report.ShownCases > 0 {
+		fmt.Fprintf(w, "AUC is of %d cases with impressions.\n", report.ShownCases)
+	}
+	fmt.Fprintln(w, "\nranker\tNDCG@20\trecall@20\tAUC\tcoverage\tdiversity")
 	for _, m := range report.Rankers {
-		fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%.3f\t%.3f\n", m.Name, m.NDCG, m.Recall, m.Coverage, m.Diversity)
+		auc := "-"
+		if report.ShownCases > 0 {
+			auc = fmt.Sprintf("%.3f", m.AUC)
+		}
+		fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%s\t%.3f\t%.3f\n", m.Name, m.NDCG, m.Recall, auc, m.Coverage, m.Diversity)
 	}
 	return w.Flush()
 }

@@ -75,6 +75,9 @@ func (p *Post) bytes() int {
 	for _, media := range p.Media {
 		content += 64 + len(media.Type) + len(media.URL) + len(media.Alt) + len(media.PreviewURL)
 	}
+	if p.Sketch != nil {
+		content += feed.SketchSize / 2
+	}
 	return 900 + 3*content
 }
 

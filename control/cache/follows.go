@@ -116,6 +116,30 @@ func (f *Follows) Some(indexes []int) Followed {
 	return Followed{hashes, func(i int) string { return f.Name(indexes[i]) }}
 }
 
+// Sample picks the n wanted names whose salted fingerprints are lowest.
+func (f *Follows) Sample(salt uint64, n int, wanted func(string) bool) []string {
+	type pick struct {
+		key  uint64
+		name string
+	}
+	picks := make([]pick, 0, n+1)
+	for i := range f.Hashes {
+		name := f.Name(i)
+		key := feed.Fingerprint(name) ^ salt
+		if len(picks) == n && key > picks[n-1].key || !wanted(name) {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(picks, key, func(p pick, key uint64) int { return cmp.Compare(p.key, key) })
+		picks = slices.Insert(picks, at, pick{key, name})
+		picks = picks[:min(n, len(picks))]
+	}
+	names := make([]string, len(picks))
+	for i, p := range picks {
+		names[i] = p.name
+	}
+	return names
+}
+
 // Options returns those of the follow of an author.
 func (f *Follows) Options(author uint64) feed.Follow {
 	if options, set := f.options[author]; set {

@@ -103,7 +103,7 @@ func BenchmarkRetention(b *testing.B) {
 		measure("catch a seen set up", seenAfter(revision-1))
 		measure("fill a seen set", seenAfter(0))
 		measure("catch the model up", func(user string) error {
-			return w.History.EventsOf(b.Context(), []string{user}, []int64{revision - 1}, []int64{revision}, time.Now().Add(-time.Hour), func(*feed.Event, int64) {})
+			return w.History.EventsOf(b.Context(), []string{user}, []int64{revision - 1}, []int64{revision}, 0, time.Now().Add(-time.Hour), func(*feed.Event, int64) {})
 		})
 		measure("report a visit", func(user string) error {
 			_, err := w.Events.Record(b.Context(), w.visit(user, w.now))

@@ -164,7 +164,7 @@ func (w *world) checkUserReaders() {
 	for user, revision := range w.revisions {
 		w.must(w.Events.Exposures(w.Context(), user, 1, revision, since,
 			func(post string, at feed.Time, impression bool) { gotSeen.add(user, post, at, impression) }))
-		w.must(w.History.EventsOf(w.Context(), []string{user}, []int64{0}, []int64{revision}, time.Now().Add(-week/2),
+		w.must(w.History.EventsOf(w.Context(), []string{user}, []int64{0}, []int64{revision}, 0, time.Now().Add(-week/2),
 			func(e *feed.Event, revision int64) { gotEvents.add(e.UserID, e.PostID, e.Type, e.At, revision) }))
 	}
 	for _, e := range w.kept {
@@ -205,9 +205,9 @@ func (w *world) checkSpan(after, through feed.Time) {
 		gotActions.add(e.UserID, e.PostID, e.Type, e.At, e.DurationMs, e.Progress, e.Throttled, e.Detail, revision)
 		times = append(times, e.At)
 	}))
-	w.must(w.History.ImpressionsBetween(w.Context(), after, through, func(post string, count int) {
-		for range count {
-			gotShown.add(post)
+	w.must(w.History.ImpressionsBetween(w.Context(), after, through, func(e *feed.Event) {
+		if !e.Throttled {
+			gotShown.add(e.PostID)
 		}
 	}))
 	const limit = 100

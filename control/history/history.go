@@ -98,30 +98,36 @@ func (s *Store) eachPack(ctx context.Context, visit func(*packs.Pack) error, sql
 	return s.db.EachRow(ctx, sql, args, scans, func() error { return visit(&p) })
 }
 
-// ImpressionsBetween visits each post's number of impressions in a span. That of one post may come in several parts.
-func (s *Store) ImpressionsBetween(ctx context.Context, after, through feed.Time, visit func(postID string, count int)) error {
-	const mostPostsHeld = 100_000
-	counts := map[string]int{}
-	flush := func() {
-		for postID, count := range counts {
-			visit(postID, count)
-		}
-		clear(counts)
-	}
-	var p packs.Pack
-	args := []any{int64(after), int64(through), int64(packs.LastBound(through))}
-	err := s.db.EachRow(ctx, queries.ImpressionsBetween, args, []any{(*int64)(&p.First), &p.Brief}, func() error {
-		if len(counts) >= mostPostsHeld {
-			flush()
-		}
+// ImpressionsBetween visits the impressions of a span, a pack at a time by its last, and without their details. The event is reused.
+func (s *Store) ImpressionsBetween(ctx context.Context, after, through feed.Time, visit func(*feed.Event)) error {
+	return s.eachImpression(ctx, after, through, visit, queries.ImpressionsBetween)
+}
+
+// ImpressionsOf is ImpressionsBetween for some users, with the details.
+func (s *Store) ImpressionsOf(ctx context.Context, userIDs []string, after, through feed.Time, visit func(*feed.Event)) error {
+	return s.eachImpression(ctx, after, through, visit, queries.ImpressionsOf, userIDs)
+}
+
+func (s *Store) eachImpression(ctx context.Context, after, through feed.Time, visit func(*feed.Event), sql string, more ...any) error {
+	return s.eachPack(ctx, func(p *packs.Pack) error {
 		return p.Each(func(e *feed.Event) {
-			if e.Type == feed.Impression && !e.Throttled && e.At > after && e.At <= through {
-				counts[e.PostID]++
+			if e.Type == feed.Impression && e.At > after && e.At <= through {
+				visit(e)
 			}
 		})
-	})
-	flush()
-	return err
+	}, sql, append([]any{int64(after), int64(through), int64(packs.LastBound(through))}, more...)...)
+}
+
+// ActionsUpTo gives about limit of the last that a user did up to a time, as ActionsBetween would visit them, in no order.
+func (s *Store) ActionsUpTo(ctx context.Context, userID string, through feed.Time, limit int) (events []feed.Event, err error) {
+	err = s.eachPack(ctx, func(p *packs.Pack) error {
+		return p.Each(func(e *feed.Event) {
+			if e.At <= through {
+				events = append(events, *e)
+			}
+		})
+	}, queries.ActionsUpTo, userID, int64(through), limit, int16(feed.Comment), int16(feed.Share))
+	return events, err
 }
 
 // Standing is whether a user is deleted or suspended, and how many batches of events they have sent.
@@ -140,18 +146,19 @@ func (s *Store) Standings(ctx context.Context, userIDs []string) ([]Standing, er
 }
 
 // EventsOf visits each user's events in the revisions above after and up to through, in the order of their batches.
-// It leaves out heartbeats, and impressions that arrived before a time or over two weeks ago. The event is reused.
-func (s *Store) EventsOf(ctx context.Context, userIDs []string, after, through []int64, impressionsSince time.Time, visit func(*feed.Event, int64)) error {
+// It leaves out heartbeats, events up to the time since, and impressions that arrived before impressionsSince or over two weeks
+// ago. The event is reused.
+func (s *Store) EventsOf(ctx context.Context, userIDs []string, after, through []int64, since feed.Time, impressionsSince time.Time, visit func(*feed.Event, int64)) error {
 	// However long ago the caller began, this reads only a few partitions.
 	const impressionsRead = 14 * 24 * time.Hour
 	sql := packs.FromWeekOf(time.Now().Add(-min(time.Since(impressionsSince), impressionsRead)), queries.EventsOf)
 	return s.eachPack(ctx, func(p *packs.Pack) error {
 		return p.Each(func(e *feed.Event) {
-			if e.Type != feed.Heartbeat {
+			if e.Type != feed.Heartbeat && e.At > since {
 				visit(e, p.Revision)
 			}
 		})
-	}, sql, userIDs, after, through, impressionsSince)
+	}, sql, userIDs, after, through, impressionsSince, int64(since))
 }
 
 // ServerTime reads Postgres's clock, by which the arrival of events is dated.

@@ -40,9 +40,36 @@ ORDER BY first_ms, revision, user_id, place;
 
 -- name: ImpressionsBetween :many
 -- $3 is the packs.LastBound of $2.
-SELECT first_ms, brief FROM twinfeed.packs
+SELECT first_ms, revision, user_id, place, brief, ''::bytea AS details FROM twinfeed.packs
 WHERE shows AND last_ms > $1::bigint AND first_ms <= $2::bigint AND last_ms <= $3::bigint
-    AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = user_id);
+    AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = user_id)
+ORDER BY last_ms, user_id, revision, place;
+
+-- name: ImpressionsOf :many
+-- IS TRUE keeps the planner from reading all that each of the users was ever shown.
+SELECT first_ms, revision, user_id, place, brief, details FROM twinfeed.packs
+WHERE shows AND last_ms > $1::bigint AND first_ms <= $2::bigint AND last_ms <= $3::bigint
+    AND (user_id IN (SELECT unnest($4::text[]))) IS TRUE
+ORDER BY last_ms, user_id, revision, place;
+
+-- name: ActionsUpTo :many
+-- $4 and $5 are those of ActionsBetween.
+SELECT first_ms, revision, user_id, place, brief, details FROM (
+    SELECT first_ms, revision, user_id, place, brief, details FROM (
+        SELECT first_ms, revision, user_id, place, brief, details, sum(events) OVER (ORDER BY revision DESC, place DESC) - events AS later FROM (
+            SELECT first_ms, revision, user_id, place, brief, details, events FROM twinfeed.packs
+            WHERE user_id = $1::text AND acts AND first_ms + 0 <= $2::bigint ORDER BY revision DESC LIMIT $3::bigint) last) counted
+    WHERE later < $3::bigint
+    UNION ALL
+    SELECT published_ms, 0, author_id, 0, twinfeed.single_event(type, 0, 0, false, target, NULL, NULL), '' FROM (
+        SELECT published_ms, author_id, reply_to, repost_of, quote_of, withheld FROM twinfeed.posts
+        WHERE author_id = $1::text AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL AND published_ms <= $2::bigint
+        ORDER BY published_ms DESC LIMIT $3::bigint) responses,
+    LATERAL (VALUES (reply_to, $4::smallint), (coalesce(repost_of, quote_of), $5::smallint)) response(target, type)
+    WHERE NOT withheld AND target IS NOT NULL
+) actions
+WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = $1::text)
+ORDER BY revision, place;
 
 -- name: Standings :many
 SELECT coalesce((SELECT revision FROM twinfeed.activity WHERE user_id = wanted), 0)::bigint AS revision,
@@ -55,7 +82,7 @@ FROM unnest($1::text[]) WITH ORDINALITY w(wanted, n) ORDER BY n;
 SELECT first_ms, revision, user_id, place, brief, details
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) w(wanted, after, through), LATERAL (
     SELECT first_ms, revision, user_id, place, brief, (CASE WHEN acts THEN details END)::bytea AS details FROM twinfeed.packs
-    WHERE user_id = wanted AND revision > after AND revision <= through
+    WHERE user_id = wanted AND revision > after AND revision <= through AND last_ms + 0 > $5::bigint
         AND (acts IS TRUE OR received_at >= '-infinity' AND received_at >= $4::timestamptz)
     ORDER BY revision, place) found;
 

@@ -75,14 +75,92 @@ func (q *Queries) ActionsBetween(ctx context.Context, arg ActionsBetweenParams) 
 	return items, nil
 }
 
+const ActionsUpTo = `-- name: ActionsUpTo :many
+SELECT first_ms, revision, user_id, place, brief, details FROM (
+    SELECT first_ms, revision, user_id, place, brief, details FROM (
+        SELECT first_ms, revision, user_id, place, brief, details, sum(events) OVER (ORDER BY revision DESC, place DESC) - events AS later FROM (
+            SELECT first_ms, revision, user_id, place, brief, details, events FROM twinfeed.packs
+            WHERE user_id = $1::text AND acts AND first_ms + 0 <= $2::bigint ORDER BY revision DESC LIMIT $3::bigint) last) counted
+    WHERE later < $3::bigint
+    UNION ALL
+    SELECT published_ms, 0, author_id, 0, twinfeed.single_event(type, 0, 0, false, target, NULL, NULL), '' FROM (
+        SELECT published_ms, author_id, reply_to, repost_of, quote_of, withheld FROM twinfeed.posts
+        WHERE author_id = $1::text AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL AND published_ms <= $2::bigint
+        ORDER BY published_ms DESC LIMIT $3::bigint) responses,
+    LATERAL (VALUES (reply_to, $4::smallint), (coalesce(repost_of, quote_of), $5::smallint)) response(target, type)
+    WHERE NOT withheld AND target IS NOT NULL
+) actions
+WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = $1::text)
+ORDER BY revision, place
+`
+
+type ActionsUpToParams struct {
+	Column1 string
+	Column2 int64
+	Column3 int64
+	Column4 int16
+	Column5 int16
+}
+
+type ActionsUpToRow struct {
+	FirstMs  int64
+	Revision int64
+	UserID   string
+	Place    int32
+	Brief    []byte
+	Details  []byte
+}
+
+// $4 and $5 are those of ActionsBetween.
+func (q *Queries) ActionsUpTo(ctx context.Context, arg ActionsUpToParams) ([]ActionsUpToRow, error) {
+	rows, err := q.db.Query(ctx, ActionsUpTo,
+		arg.Column1,
+		arg.Column2,
+		arg.Column3,
+		arg.Column4,
+		arg.Column5,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActionsUpToRow
+	for rows.Next() {
+		var i ActionsUpToRow
+		if err := rows.Scan(
+			&i.FirstMs,
+			&i.Revision,
+			&i.UserID,
+			&i.Place,
+			&i.Brief,
+			&i.Details,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const EventsOf = `-- name: EventsOf :many
 SELECT first_ms, revision, user_id, place, brief, details
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) w(wanted, after, through), LATERAL (
     SELECT first_ms, revision, user_id, place, brief, (CASE WHEN acts THEN details END)::bytea AS details FROM twinfeed.packs
-    WHERE user_id = wanted AND revision > after AND revision <= through
+    WHERE user_id = wanted AND revision > after AND revision <= through AND last_ms + 0 > $5::bigint
         AND (acts IS TRUE OR received_at >= '-infinity' AND received_at >= $4::timestamptz)
     ORDER BY revision, place) found
 `
+
+type EventsOfParams struct {
+	Column1 []string
+	Column2 []int64
+	Column3 []int64
+	Column4 time.Time
+	Column5 int64
+}
 
 type EventsOfRow struct {
 	FirstMs  int64
@@ -94,12 +172,13 @@ type EventsOfRow struct {
 }
 
 // packs.FromWeekOf completes this. IS TRUE keeps the planner from the index that holds everyone's unpacked actions.
-func (q *Queries) EventsOf(ctx context.Context, column1 []string, column2 []int64, column3 []int64, column4 time.Time) ([]EventsOfRow, error) {
+func (q *Queries) EventsOf(ctx context.Context, arg EventsOfParams) ([]EventsOfRow, error) {
 	rows, err := q.db.Query(ctx, EventsOf,
-		column1,
-		column2,
-		column3,
-		column4,
+		arg.Column1,
+		arg.Column2,
+		arg.Column3,
+		arg.Column4,
+		arg.Column5,
 	)
 	if err != nil {
 		return nil, err
@@ -127,14 +206,19 @@ func (q *Queries) EventsOf(ctx context.Context, column1 []string, column2 []int6
 }
 
 const ImpressionsBetween = `-- name: ImpressionsBetween :many
-SELECT first_ms, brief FROM twinfeed.packs
+SELECT first_ms, revision, user_id, place, brief, ''::bytea AS details FROM twinfeed.packs
 WHERE shows AND last_ms > $1::bigint AND first_ms <= $2::bigint AND last_ms <= $3::bigint
     AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = user_id)
+ORDER BY last_ms, user_id, revision, place
 `
 
 type ImpressionsBetweenRow struct {
-	FirstMs int64
-	Brief   []byte
+	FirstMs  int64
+	Revision int64
+	UserID   string
+	Place    int32
+	Brief    []byte
+	Details  []byte
 }
 
 // $3 is the packs.LastBound of $2.
@@ -147,7 +231,63 @@ func (q *Queries) ImpressionsBetween(ctx context.Context, column1 int64, column2
 	var items []ImpressionsBetweenRow
 	for rows.Next() {
 		var i ImpressionsBetweenRow
-		if err := rows.Scan(&i.FirstMs, &i.Brief); err != nil {
+		if err := rows.Scan(
+			&i.FirstMs,
+			&i.Revision,
+			&i.UserID,
+			&i.Place,
+			&i.Brief,
+			&i.Details,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const ImpressionsOf = `-- name: ImpressionsOf :many
+SELECT first_ms, revision, user_id, place, brief, details FROM twinfeed.packs
+WHERE shows AND last_ms > $1::bigint AND first_ms <= $2::bigint AND last_ms <= $3::bigint
+    AND (user_id IN (SELECT unnest($4::text[]))) IS TRUE
+ORDER BY last_ms, user_id, revision, place
+`
+
+type ImpressionsOfRow struct {
+	FirstMs  int64
+	Revision int64
+	UserID   string
+	Place    int32
+	Brief    []byte
+	Details  []byte
+}
+
+// IS TRUE keeps the planner from reading all that each of the users was ever shown.
+func (q *Queries) ImpressionsOf(ctx context.Context, column1 int64, column2 int64, column3 int64, column4 []string) ([]ImpressionsOfRow, error) {
+	rows, err := q.db.Query(ctx, ImpressionsOf,
+		column1,
+		column2,
+		column3,
+		column4,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ImpressionsOfRow
+	for rows.Next() {
+		var i ImpressionsOfRow
+		if err := rows.Scan(
+			&i.FirstMs,
+			&i.Revision,
+			&i.UserID,
+			&i.Place,
+			&i.Brief,
+			&i.Details,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -80,7 +80,7 @@ func TestAnOutageIsNeverAnEmptyFeed(t *testing.T) {
 
 	servers.Wipe(feed.Mongo)
 	fresh := s.Peer()
-	if page := fresh.Page("bo", feed.ForYou); page.Condition != feed.Fallback || len(page.Items) != 20 {
+	if page := fresh.Page("bo", feed.ForYou); page.Condition != feed.OK || len(page.Items) != 20 {
 		t.Errorf("with the pool lost: %s, %d items", page.Condition, len(page.Items))
 	}
 	whole(fresh.Page("bo", feed.Hot))
@@ -157,10 +157,12 @@ func TestAWorkerKilledInASwitchLeavesItsCommandToAnother(t *testing.T) {
 	t.Parallel()
 	d := launch.Deployment{Binary: binary, Dir: t.TempDir(), URLs: storetest.Fresh(t), Secret: harness.Secret}
 	s := harness.Start(t, harness.On(d.URLs), harness.WithoutWorker)
-	s.Report(harness.Event("bo", "like", s.Posts("p", 40, harness.Names("a", 9))[0]))
-	if condition := s.Page("bo", feed.ForYou).Condition; condition != feed.Fallback {
-		t.Fatal(condition)
-	}
+	s.Configure("forYou", "debounceSeconds", 0)
+	liked := s.Posts("p", 40, harness.Names("a", 9))[0]
+	s.Page("bo", feed.ForYou)
+	// A page after feedback leaves the command.
+	s.Report(harness.Event("bo", "like", liked))
+	s.Page("bo", feed.ForYou)
 	killWhileBlocked(t, d, "LOCK twinfeed.pointers IN SHARE MODE", "serve", "--role", "worker", "--ops-listen", "127.0.0.1:0")
 	conn := connect(t, d.URLs.Postgres)
 	const commands = "SELECT count(*) FROM twinfeed.jobs WHERE kind = 'rebuild'"

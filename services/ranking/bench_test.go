@@ -59,7 +59,7 @@ func BenchmarkRank(b *testing.B) {
 					ID: users[n], Follows: slices.Values(follows), SecondHop: users[:20],
 					IsFollowed: func(id string) bool { return feed.Fingerprint(id)%50 == 0 },
 				}
-				if len(Rank(m, req, nil).Candidates) != req.Size {
+				if len(rank(m, req, nil).Candidates) != req.Size {
 					b.Fatal("the pool is short")
 				}
 			}

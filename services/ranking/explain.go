@@ -76,11 +76,15 @@ func (b *Build) explain(w score.Weights, pool []*score.Candidate) *Explanation {
 	}
 	e.Sources = pipeline.sources.Names(c.Sources)
 	e.CutBy = pipeline.sources.Names(search.CutBy &^ c.Sources)
+	e.Terms, e.Score = termsOf(c, w), w.Score(c.Values)
+	return e
+}
+
+func termsOf(c *score.Candidate, w score.Weights) []Term {
+	terms := make([]Term, len(w))
 	for k, feature := range pipeline.features {
 		value := float64(c.Values[k])
-		term := Term{Feature: feature.Name, Version: feature.Version, Value: value, Weight: w[k], Contribution: w[k] * value, Defaulted: c.Defaulted[k]}
-		e.Terms = append(e.Terms, term)
-		e.Score += term.Contribution
+		terms[k] = Term{Feature: feature.Name, Version: feature.Version, Value: value, Weight: w[k], Contribution: w[k] * value, Defaulted: c.Defaulted[k]}
 	}
-	return e
+	return terms
 }

@@ -8,6 +8,7 @@ import (
 	"twinfeed/feed"
 	"twinfeed/services/ranking/model"
 	"twinfeed/services/ranking/rankingtest"
+	"twinfeed/services/ranking/score"
 )
 
 const noon, pageSize = rankingtest.Noon, 20
@@ -15,6 +16,15 @@ const noon, pageSize = rankingtest.Noon, 20
 func request(viewer string) Request {
 	cfg := DefaultConfig()
 	return Request{Viewer: Viewer{ID: viewer}, Now: noon, Config: &cfg, Size: 150}
+}
+
+func rank(m *model.Model, req Request, reach score.Learned) Result {
+	return Rank(m, req, score.Trained{Reach: reach})
+}
+
+func profileOf(m *model.Model, user string) model.Summary {
+	req := request(user)
+	return m.Summarize(req.ProfileRequest(m))
 }
 
 func idsOf(candidates []feed.Candidate) (ids []string) {
@@ -35,7 +45,7 @@ func onFirstPage(result Result, prefix string) (n int) {
 
 func explain(m *model.Model, req Request, postID string) *Explanation {
 	req.Explain = postID
-	return Rank(m, req, nil).Explanation
+	return rank(m, req, nil).Explanation
 }
 
 func (e *Explanation) term(name string) Term {

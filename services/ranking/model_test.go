@@ -37,7 +37,7 @@ func TestModelStaysWithinItsBytes(t *testing.T) {
 		if held := heapBytes() - before; !m.Full() || held > limit || held < limit/2 {
 			t.Errorf("%s: full = %v, holding %d of %d bytes", name, m.Full(), held, limit)
 		}
-		if n := len(Rank(m, request("bo"), nil).Candidates); n != 150 {
+		if n := len(rank(m, request("bo"), nil).Candidates); n != 150 {
 			t.Errorf("%s: a full model gave %d candidates", name, n)
 		}
 	}
@@ -65,7 +65,7 @@ func TestIndexesFollowEditsInAnyOrder(t *testing.T) {
 			req := request("bo")
 			req.Size, req.Filter.Tags, req.Config.Recall = 3, strings.Fields(tag), recall.Budgets{Latest: recall.Budget{Quota: 3}}
 			req.Config.Pinned["completeness"] = 0
-			if got := idsOf(Rank(m, req, nil).Candidates); !slices.Equal(got, want) {
+			if got := idsOf(rank(m, req, nil).Candidates); !slices.Equal(got, want) {
 				t.Fatalf("newest on %q = %v, want %v", tag, got, want)
 			}
 		}
@@ -97,7 +97,7 @@ func TestRepeatsAndFloodsDoNotInflateAPost(t *testing.T) {
 			t.Errorf("%s was inflated", feature)
 		}
 	}
-	if profile := Profile(m, feed.GuestPrefix+"address", request("").Config, noon); len(profile.Authors) > 0 {
+	if profile := profileOf(m, feed.GuestPrefix+"address"); len(profile.Authors) > 0 {
 		t.Errorf("a guest has the profile %+v", profile)
 	}
 }
@@ -144,7 +144,7 @@ func TestProfileWeighsActionsDwellAndAge(t *testing.T) {
 	w.Act("bo", feed.Unlike, feed.Minute, "unliked")
 	w.Act("bo", feed.Like, 100*feed.Day, "faded")
 	w.Events = append(w.Events, feed.Event{UserID: "bo", PostID: "lingered", Type: feed.View, At: noon, DurationMs: 30_000})
-	profile := Profile(w.Model(t), "bo", request("").Config, noon)
+	profile := profileOf(w.Model(t), "bo")
 	names := func(interests []model.Interest) (all string) {
 		for _, interest := range interests {
 			all += interest.Name + " "
@@ -169,7 +169,7 @@ func TestAForgottenUserLeavesNoTaste(t *testing.T) {
 	m.Observe(&feed.Event{UserID: "gone", PostID: "cars50", Type: feed.Collect, At: noon}, 2)
 	e := explain(m, request("bo"), "cars50")
 	if e.term("similar").Value+e.term("engagers").Value+e.term("hot").Value != 0 || explain(m, request("bo"), "theirs").Outcome != Excluded ||
-		len(Profile(m, "gone", request("").Config, noon).Tags) > 0 {
+		len(profileOf(m, "gone").Tags) > 0 {
 		t.Errorf("something is left: %+v", e)
 	}
 }

@@ -30,6 +30,9 @@ var pipeline = struct {
 		recall.Network,
 		recall.Peers,
 		recall.Similar,
+		recall.Sequence,
+		recall.Factors,
+		recall.Embeddings,
 		recall.Related,
 		recall.Local,
 		recall.Trending,
@@ -41,17 +44,22 @@ var pipeline = struct {
 		// How recent the post is.
 		score.Age, score.Freshness, score.JustPublished, score.ThisWeek, score.NewerPosts, score.EngagementsSince, score.Idle,
 		// How popular it is.
-		score.Pulse4h, score.Pulse1d, score.Pulse7d, score.Pulse60d,
+		score.Pulse15m, score.Pulse1h, score.Pulse4h, score.Pulse1d, score.Pulse7d, score.Pulse60d,
 		score.Engagers, score.Hot, score.HotShare, score.AuthorDraw, score.Untouched,
+		// What came of its impressions.
+		score.Rate, score.Rate1d, score.Rate1h, score.Shown, score.Shown1d, score.Shown1h,
+		score.ApprovalRate, score.RejectionRate, score.WatchRate, score.Quality, score.AuthorRate, score.LabelRate,
 		// How it suits the viewer.
-		score.Peers, score.Similar, score.SimilarNiche, score.Interest, score.Terms, score.Author,
+		score.Peers, score.Similar, score.SimilarNiche, score.Sequence, score.Factors, score.RecentFactors, score.FactorCosine,
+		score.Embedding, score.RecentEmbedding, score.LabelOutcomes, score.TermOutcomes, score.AuthorOutcomes, score.FactorOutcomes,
+		score.Interest, score.Terms, score.Author, score.Swiped,
 		score.SinceVisit, score.ActiveSinceVisit, score.AgeHabit, score.CrowdHabit, score.AgeActivity, score.AgeAway, score.IdleHabit,
 		// Policy, which is not learned.
-		score.Followed, score.Chosen, score.Source, score.Quality, score.Completeness, score.Exploration,
+		score.Followed, score.Chosen, score.Source, score.Completeness, score.Exploration,
 		score.Aversion, score.Risk, score.Repetition,
 	},
 	constraints: score.Constraints{
-		Floors:   []func(*score.Scorer) []score.Floor{score.ExplorationFloor, score.StreakFloors, score.ChosenInterestsFloor},
+		Floors:   []func(*score.Scorer) []score.Floor{score.ExplorationFloor, score.SessionFloors, score.StreakFloors, score.ChosenInterestsFloor},
 		Ceilings: score.ShowLessCeilings,
 	},
 }
@@ -81,9 +89,16 @@ var builds = sync.Pool{New: func() any { return new(Build) }}
 
 // NewBuild runs the stages that need no weights: profile, recall and features. The caller releases the build.
 func NewBuild(m *model.Model, req *Request) *Build {
+	return newBuild(m, req, pipeline.sources)
+}
+
+// NewBareBuild recalls nothing. Its scorer describes the posts that it is given.
+func NewBareBuild(m *model.Model, req *Request) *Build { return newBuild(m, req, nil) }
+
+func newBuild(m *model.Model, req *Request, sources recall.Sources) *Build {
 	b, _ := builds.Get().(*Build)
 	b.Search.Prepare(m, req.forRecall())
-	b.Search.Run(pipeline.sources)
+	b.Search.Run(sources)
 	b.Scorer.Describe(&b.Search, pipeline.features)
 	return b
 }
@@ -102,10 +117,10 @@ func (b *Build) Release() {
 }
 
 // Rank runs the whole pipeline. It does no I/O.
-func Rank(m *model.Model, req Request, learned score.Learned) Result {
+func Rank(m *model.Model, req Request, trained score.Trained) Result {
 	b := NewBuild(m, &req)
 	defer b.Release()
-	w := req.Config.Weights(learned)
+	w := req.Config.PoolWeights(trained)
 	pool := b.Pool(w)
 
 	result := Result{Candidates: make([]feed.Candidate, len(pool)), Degraded: b.Search.Late, Defaulted: b.Scorer.Defaults()}
@@ -124,9 +139,4 @@ func Rank(m *model.Model, req Request, learned score.Learned) Result {
 		result.Explanation = b.explain(w, pool)
 	}
 	return result
-}
-
-// Profile shows the profile that a user's pools are built from, without the interests that they named.
-func Profile(m *model.Model, userID string, cfg *Config, now feed.Time) model.Summary {
-	return m.Summarize(&model.ProfileRequest{User: m.FindUser(userID), Actions: &cfg.Actions, Taste: &cfg.Taste, Now: now})
 }

@@ -19,9 +19,9 @@ func TestSameInputGivesTheSamePool(t *testing.T) {
 	w := rankingtest.Catalogue(100)
 	first, second := w.Model(t), w.Model(t)
 	for _, viewer := range []string{"", "user1", "user2", "stranger"} {
-		want := Rank(first, request(viewer), nil)
-		Rank(second, request("user9"), nil) // It leaves its traces in the working memory.
-		if got := Rank(second, request(viewer), nil); len(want.Candidates) != 150 || !reflect.DeepEqual(got, want) {
+		want := rank(first, request(viewer), nil)
+		rank(second, request("user9"), nil) // It leaves its traces in the working memory.
+		if got := rank(second, request(viewer), nil); len(want.Candidates) != 150 || !reflect.DeepEqual(got, want) {
 			t.Errorf("pools of %q differ or are short:\n%v\n%v", viewer, idsOf(got.Candidates), idsOf(want.Candidates))
 		}
 	}
@@ -33,7 +33,7 @@ func TestMissingValuesAndBrokenWeightsAreDefaulted(t *testing.T) {
 	m := w.Model(t)
 	req := request("newcomer")
 	req.Explain = "bare"
-	result := Rank(m, req, score.Learned{"age@1": math.NaN(), "idle@1": math.Inf(1), "pulse1d@0": 50})
+	result := rank(m, req, score.Learned{"age@1": math.NaN(), "idle@1": math.Inf(1), "pulse1d@0": 50})
 	for _, name := range []string{"quality", "interest", "sinceVisit", "ageHabit", "hotShare"} {
 		if !result.Explanation.term(name).Defaulted || result.Defaulted[name] != 1 {
 			t.Errorf("%s was not defaulted: %+v", name, result.Explanation.term(name))
@@ -51,7 +51,7 @@ func TestALateSourceIsNamedAndTheOthersGoOn(t *testing.T) {
 	req.Config.Recall.Interests.DeadlineMs = 1
 	var elapsed time.Duration
 	req.Stopwatch = func() time.Duration { elapsed += 2 * time.Millisecond; return elapsed }
-	result := Rank(rankingtest.FourTags().Model(t), req, nil)
+	result := rank(rankingtest.FourTags().Model(t), req, nil)
 	if !slices.Equal(result.Degraded, []string{"interests"}) || len(result.Candidates) != req.Size {
 		t.Errorf("degraded = %v with %d candidates", result.Degraded, len(result.Candidates))
 	}
@@ -75,11 +75,11 @@ func TestTastePromisesHoldWhateverTheWeights(t *testing.T) {
 			w.Act("bo", feed.Like, 55*feed.Minute, rankingtest.Numbered("cats", 60, 90)...)
 			w.Act("bo", feed.Like, 50*feed.Minute, rankingtest.Numbered("code", 60, 90)...)
 			w.Act("bo", feed.Like, 2*feed.Second, rankingtest.Numbered("cats", 100, 108)...)
-			liked := onFirstPage(Rank(w.Model(t), request("bo"), learned), "cats")
+			liked := onFirstPage(rank(w.Model(t), request("bo"), learned), "cats")
 			w.Act("bo", feed.ShowLess, feed.Second, rankingtest.Numbered("cats", 110, 113)...)
 			m, req := w.Model(t), request("bo")
 			req.Now += 13 * feed.Day
-			soon, later := onFirstPage(Rank(m, request("bo"), learned), "cats"), onFirstPage(Rank(m, req, learned), "cats")
+			soon, later := onFirstPage(rank(m, request("bo"), learned), "cats"), onFirstPage(rank(m, req, learned), "cats")
 			if liked < 10 || max(soon, later) > liked/2 {
 				t.Errorf("%d of 20 after eight likes, %d after three showLess, and %d 13 days on", liked, soon, later)
 			}
@@ -98,7 +98,7 @@ func TestChosenInterestsLeadANewcomersPool(t *testing.T) {
 	}
 	req := request("bo")
 	req.Viewer.Interests = []string{"cake"}
-	result := Rank(w.Model(t), req, score.Learned{"interest@1": 0})
+	result := rank(w.Model(t), req, score.Learned{"interest@1": 0})
 	if top := result.Candidates[0]; top.Tag != feed.RefTo(top.ID, "cake") || top.Reason != feed.ReasonInterest || onFirstPage(result, "cake") < 10 {
 		t.Errorf("top = %+v, %d on the first page", top, onFirstPage(result, "cake"))
 	}
@@ -130,7 +130,7 @@ func TestEachSourceReachesWhatOnlyItCan(t *testing.T) {
 		Follows: slices.Values([]string{"friend"}), IsFollowed: func(id string) bool { return id == "friend" },
 	}
 	got := map[string]feed.Candidate{}
-	for _, c := range Rank(w.Model(t), req, nil).Candidates {
+	for _, c := range rank(w.Model(t), req, nil).Candidates {
 		got[c.ID] = c
 	}
 	for id, want := range map[string]feed.Reason{
@@ -168,11 +168,11 @@ func TestPoolsHoldOnlyEligiblePosts(t *testing.T) {
 	req.Skip = func(id string, fingerprint uint64) bool {
 		return id == "skipped" && fingerprint == feed.Fingerprint(id)
 	}
-	if got := idsOf(Rank(m, req, nil).Candidates); !slices.Equal(got, []string{"fine", "british"}) {
+	if got := idsOf(rank(m, req, nil).Candidates); !slices.Equal(got, []string{"fine", "british"}) {
 		t.Errorf("pool = %v", got)
 	}
 	req.Filter.Tags = []string{"unheard-of"}
-	if got := idsOf(Rank(m, req, nil).Candidates); got != nil {
+	if got := idsOf(rank(m, req, nil).Candidates); got != nil {
 		t.Errorf("pool of an unknown tag = %v", got)
 	}
 }
@@ -191,7 +191,7 @@ func TestEveryNewPostGetsABoundedChance(t *testing.T) {
 	for _, viewer := range rankingtest.Numbered("viewer", 0, 1000) {
 		req := request(viewer)
 		req.Size = 100
-		pool := Rank(m, req, score.Learned{"engagers@1": 10}).Candidates
+		pool := rank(m, req, score.Learned{"engagers@1": 10}).Candidates
 		pool = slices.DeleteFunc(pool, func(c feed.Candidate) bool { return c.Reason != feed.ReasonExploration })
 		if len(pool) > 5 {
 			t.Fatalf("%d of 100 places explore", len(pool))
@@ -213,7 +213,7 @@ func TestExplainAgreesWithThePoolAndSaysWhyNot(t *testing.T) {
 	w.Act("bo", feed.Like, feed.Minute, "cats3")
 	m, req := w.Model(t), request("bo")
 	req.Size = 20
-	pool := Rank(m, req, nil).Candidates
+	pool := rank(m, req, nil).Candidates
 	for i, c := range pool {
 		if e := explain(m, req, c.ID); e.Outcome != Ranked || e.Rank != i+1 || math.Abs(e.Score-float64(c.Score)) > 1e-4 || len(e.Sources) == 0 {
 			t.Errorf("%+v at %d is explained as %+v", c, i+1, e)
@@ -221,7 +221,7 @@ func TestExplainAgreesWithThePoolAndSaysWhyNot(t *testing.T) {
 	}
 	for id, want := range map[string]Outcome{"cars9": RankedTooLow, "old0": CutByQuota, "old1199": NeverRecalled, "cats3": Excluded, "nope": NotInModel} {
 		req.Explain = id
-		if result := Rank(m, req, nil); result.Explanation.Outcome != want || !slices.Equal(result.Candidates, pool) {
+		if result := rank(m, req, nil); result.Explanation.Outcome != want || !slices.Equal(result.Candidates, pool) {
 			t.Errorf("%s: %s, want %s with the pool unchanged", id, result.Explanation.Outcome, want)
 		}
 	}
@@ -233,7 +233,7 @@ func TestPinnedWeightsOutrankPresetsAndTraining(t *testing.T) {
 	learned := score.Learned{"age@1": -1, "freshness@1": 9, "risk@1": 9}
 	for preset, want := range map[string][3]float64{PresetLearned: {7, 9, -5}, "social": {7, 0.15, -1}} {
 		req.Config.Preset = preset
-		e := Rank(m, req, learned).Explanation
+		e := rank(m, req, learned).Explanation
 		if got := [3]float64{e.term("age").Weight, e.term("freshness").Weight, e.term("risk").Weight}; got != want {
 			t.Errorf("%s: weights = %v, want %v", preset, got, want)
 		}

@@ -10,6 +10,7 @@ import (
 	"twinfeed/readmodels/seen"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/operate/tuning"
+	"twinfeed/services/ranking/learning"
 	"twinfeed/services/scenes/following"
 	"twinfeed/services/scenes/foryou"
 	"twinfeed/services/scenes/history"
@@ -17,7 +18,10 @@ import (
 	"twinfeed/services/scenes/latest"
 	"twinfeed/services/scenes/notifications"
 	"twinfeed/services/scenes/people"
+	"twinfeed/services/scenes/rank"
+	"twinfeed/services/scenes/similar"
 	"twinfeed/services/scenes/threads"
+	"twinfeed/services/scenes/trending"
 	"twinfeed/services/serving/cursors"
 	"twinfeed/services/serving/indexed"
 	"twinfeed/services/serving/scene"
@@ -34,7 +38,7 @@ type Parts struct {
 	Keys     *cache.Value[cursors.Keys]
 	Tuning   *tuning.Service
 	Reader   *scene.Reader
-	Ranker   foryou.Ranker
+	Ranker   *learning.Service
 	Clock    feed.Clock
 	Metrics  *telemetry.Metrics
 }
@@ -63,9 +67,13 @@ func New(p Parts) (s Scenes, err error) {
 			follows.Scene(), s.ForYou.Scene(), s.Hot.Scene(), newest.Scene(), follows.ListScene(),
 			history.Scene(p.Store.Events), history.Likes(indexes), history.Collects(indexes),
 			notifications.New(notifications.Parts{Inbox: p.Store.Inbox, Facts: p.Store.Facts, Cache: p.Cache}).Scene(),
+			rank.Scene(p.Ranker), similar.Scene(p.Ranker, p.Cache),
+			trending.Scene(trending.Parts{Finder: p.Ranker, Cache: p.Cache, Views: p.Reader.Views}),
 		},
 		threads.New(threads.Parts{Replies: p.Store.Lists, Counts: p.Store.Counts, Cache: p.Cache, Lists: indexes, Versions: p.Versions}).Scenes(),
-		people.New(people.Parts{Counts: p.Store.Counts, Follows: p.Store.Lists, Cache: p.Cache, Lists: indexes}).Scenes(),
+		people.New(people.Parts{
+			Counts: p.Store.Counts, Follows: p.Store.Lists, Ranker: p.Ranker, Views: p.Reader.Views, Cache: p.Cache, Lists: indexes,
+		}).Scenes(),
 	)...)
 	for _, each := range s.Set {
 		p.Metrics.ExpectScene(each.Name)

@@ -41,6 +41,7 @@ type ForYou struct {
 	LowWatermark         int  `json:"lowWatermark" min:"0" max:"1999" doc:"The next pool is queued when this few posts are left. Below poolSize."`
 	MaxAgeSeconds        int  `json:"maxAgeSeconds" min:"1" max:"604800" doc:"Reading a pool older than this queues a rebuild."`
 	DebounceSeconds      int  `json:"debounceSeconds" min:"0" max:"3600" doc:"Least time between two queued rebuilds for a viewer."`
+	RerankAfter          int  `json:"rerankAfter" min:"1" max:"2000" doc:"A scroll is ranked again after this many posts, if the viewer has viewed, finished or swiped any. Other feedback counts at once."`
 	ServedIsSeen         bool `json:"servedIsSeen" doc:"Count a post as seen once it is served, as a swipe-style player needs."`
 	TrainIntervalSeconds int  `json:"trainIntervalSeconds" min:"60" max:"2592000" scope:"deployment" doc:"Time between two trainings of the ranking weights."`
 }
@@ -92,7 +93,7 @@ func Default() *Config {
 	return &Config{
 		Paging:    Paging{ScanBudget: 2000},
 		Following: Following{FreshSeconds: 30, CatchUpWindow: 5000},
-		ForYou:    ForYou{PoolSize: 150, LowWatermark: 40, MaxAgeSeconds: 900, DebounceSeconds: 5, TrainIntervalSeconds: 21600},
+		ForYou:    ForYou{PoolSize: 150, LowWatermark: 40, MaxAgeSeconds: 900, DebounceSeconds: 5, RerankAfter: 40, TrainIntervalSeconds: 21600},
 		Hot: Hot{
 			View: weights.View, Like: weights.Like, Comment: weights.Comment, Collect: weights.Collect, Complete: weights.Complete,
 			DecayBase: hot.DecayBase, DecayExponent: hot.DecayExponent, WindowHours: hot.WindowHours, IntervalSeconds: 600, Size: 5000,

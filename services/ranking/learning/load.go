@@ -7,18 +7,18 @@ import (
 	"fmt"
 	"time"
 
-	"twinfeed/control/history"
 	"twinfeed/control/pg"
 	"twinfeed/feed"
 	"twinfeed/services/ranking/model"
-	"twinfeed/services/ranking/train"
+	"twinfeed/services/ranking/score"
 )
 
 const (
 	// Estimates of what a post and an action take in a model.
-	postBytes, actionBytes = 320, 56
-	// A load aims to fill loadFill of a model, and at most postFill with posts. Above mostFill it is done again with less.
-	loadFill, postFill, mostFill = 0.6, 0.4, 0.75
+	postBytes, actionBytes = 370, 56
+	// A load aims to fill loadFill of a model with those, and at most postFill with posts. Factors and impressions come on top.
+	// Above mostFill it is done again with less.
+	loadFill, postFill, mostFill = 0.6, 0.4, 0.8
 	densityStep, leastDensity    = 0.7, 0.01
 	// passTimeout frees the spare model's place from a connection that went silent.
 	passTimeout = 15 * time.Minute
@@ -52,6 +52,9 @@ func (s *Service) loadIf(ctx context.Context, needed func() bool) error {
 	}
 	g.loadedAt, g.loadTook = time.Now(), time.Since(start)
 	s.backlog.endLoad(func() { s.live.Store(g) })
+	if s.loaded == 0 {
+		close(s.firstLoad)
+	}
 	s.loaded = number
 	return nil
 }
@@ -67,9 +70,9 @@ func (s *Service) load(ctx context.Context) (*generation, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &generation{since: since}
+	g := &generation{since: since, longTerms: newLongTerms(s.modelBytes)}
 	err = s.withWindow(ctx, func(ctx context.Context, w model.Window) (err error) {
-		g.partial = w.ActionsAfter != history.Beginning
+		g.actionsAfter = w.ActionsAfter
 		// Other gateways' clocks may be ahead of this one's.
 		g.model, err = model.Load(ctx, w, s.clock()+feed.MaxClockLead)
 		if err == nil && float64(g.model.Bytes()) > mostFill*float64(s.modelBytes) {
@@ -111,16 +114,16 @@ func (s *Service) narrowWindow(ctx context.Context, use func(context.Context, mo
 func (s *Service) readWeights(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	before := s.learned.Load()
+	before := s.trained.Load()
 	report, err := s.store.LiveTraining(ctx)
 	if err != nil {
 		return err
 	}
-	var live train.Result
+	var live score.Trained
 	if err := json.Unmarshal(report, &live); err != nil {
 		return fmt.Errorf("read the stored weights: %w", err)
 	}
 	// Weights that this process trained meanwhile are newer.
-	s.learned.CompareAndSwap(before, &live.Learned)
+	s.trained.CompareAndSwap(before, &live)
 	return nil
 }

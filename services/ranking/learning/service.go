@@ -4,7 +4,6 @@ package learning
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,8 +11,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"twinfeed/control/history"
-	"twinfeed/control/pg"
 	"twinfeed/feed"
+	"twinfeed/internal/bounded"
 	"twinfeed/services/ranking"
 	"twinfeed/services/ranking/model"
 	"twinfeed/services/ranking/recall"
@@ -38,7 +37,8 @@ type Store interface {
 	NewestPosts(ctx context.Context, limit int) (history.Extent, error)
 	NewestActions(ctx context.Context, limit int) (history.Extent, error)
 	Standings(ctx context.Context, userIDs []string) ([]history.Standing, error)
-	EventsOf(ctx context.Context, userIDs []string, after, through []int64, impressionsSince time.Time, visit func(*feed.Event, int64)) error
+	EventsOf(ctx context.Context, userIDs []string, after, through []int64, since feed.Time, impressionsSince time.Time, visit func(*feed.Event, int64)) error
+	ActionsUpTo(ctx context.Context, userID string, through feed.Time, limit int) ([]feed.Event, error)
 	ServerTime(ctx context.Context) (time.Time, error)
 	LiveTraining(ctx context.Context) (report []byte, err error)
 	SetLiveTraining(ctx context.Context, report []byte) error
@@ -52,16 +52,18 @@ type Service struct {
 	log    *slog.Logger
 
 	live    atomic.Pointer[generation]
-	learned atomic.Pointer[score.Learned]
+	trained atomic.Pointer[score.Trained]
 	backlog *backlog
 	fetcher ranking.Fetcher
+	// firstLoad is closed once there is a model.
+	firstLoad chan struct{}
 	// serveOnly is set by ServeOnly, and missedEvents when events have arrived since the last load began.
 	serveOnly    bool
 	missedEvents atomic.Bool
 
 	// spare is the right to hold a second model, for loading or training. It guards the fields below.
 	spare *semaphore.Weighted
-	// modelBytes bounds each model. Two of them and training's examples add up to the service's bound.
+	// modelBytes bounds each model. Two of them, training's examples and the long-term tastes add up to the service's bound.
 	modelBytes int64
 	// density shrinks the window when posts and events turn out larger than estimated.
 	density float64
@@ -81,8 +83,9 @@ type generation struct {
 	// loadedAt is when the load ended, by this process's clock.
 	loadedAt time.Time
 	loadTook time.Duration
-	// partial says that older events were left out.
-	partial bool
+	// actionsAfter is where the model's window starts. What a viewer did up to then is in longTerms, once it was needed.
+	actionsAfter feed.Time
+	longTerms    bounded.Map[longTerm]
 	// changed says that the top lists are behind the model.
 	changed atomic.Bool
 }
@@ -98,88 +101,16 @@ func New(store Store, clock feed.Clock, config func(context.Context) (*ranking.C
 	}
 	s := &Service{
 		store: store, clock: clock, config: config, log: log, backlog: newBacklog(), fetcher: ranking.NewFetcher(recall.Dependencies{Log: log}),
-		spare: semaphore.NewWeighted(1), modelBytes: max(leastMemory, memoryBytes) * 4 / 9, density: 1,
+		spare: semaphore.NewWeighted(1), modelBytes: max(leastMemory, memoryBytes) * 3 / 7, density: 1, firstLoad: make(chan struct{}),
 	}
-	s.live.Store(&generation{model: model.New(s.modelBytes)})
-	s.learned.Store(new(score.Learned))
+	s.live.Store(&generation{model: model.New(s.modelBytes), actionsAfter: history.Beginning})
+	s.trained.Store(new(score.Trained))
 	return s
 }
 
 // ServeOnly stops the service from reading events back as they arrive. It then reads a viewer's own when it ranks for
 // them, and learns of everyone else's by loading the model again now and then. Call it before any other use.
 func (s *Service) ServeOnly() { s.serveOnly = true }
-
-// Rank builds a pool from all that the viewer has done so far. What fails on the way is named in Degraded.
-func (s *Service) Rank(ctx context.Context, req ranking.Request) (result ranking.Result, err error) {
-	if req.Config == nil {
-		req.Config, err = s.config(ctx)
-		if err != nil {
-			return result, err
-		}
-	}
-	var degraded []string
-	g, err := s.current(ctx, req.Viewer.ID)
-	if g.since.IsZero() {
-		degraded = append(degraded, DegradedModel)
-	} else if err != nil {
-		degraded = append(degraded, DegradedProfile)
-	}
-	fetched, failed := s.fetcher.Fetch(ctx, &req, func(ctx context.Context, ids []string) error {
-		var missing []string
-		g.read(func() { missing = slices.DeleteFunc(slices.Clone(ids), g.model.Holds) })
-		return s.readPosts(ctx, g, missing)
-	})
-	req.Fetched = fetched
-	if err := ctx.Err(); err != nil {
-		return result, err
-	}
-	start := time.Now()
-	req.Stopwatch = func() time.Duration { return time.Since(start) }
-	g.RLock()
-	defer g.RUnlock()
-	result = ranking.Rank(g.model, req, *s.learned.Load())
-	result.Degraded = slices.Concat(degraded, failed, result.Degraded)
-	return result, nil
-}
-
-// Profile shows a user's strongest interests.
-func (s *Service) Profile(ctx context.Context, userID string) (Profile, error) {
-	cfg, err := s.config(ctx)
-	if err != nil {
-		return Profile{}, err
-	}
-	g, err := s.current(ctx, userID)
-	if err != nil {
-		return Profile{}, err
-	}
-	g.RLock()
-	defer g.RUnlock()
-	return ranking.Profile(g.model, userID, cfg, s.clock()), nil
-}
-
-// current returns the live generation, after bringing one user up to date in it.
-func (s *Service) current(ctx context.Context, userID string) (*generation, error) {
-	// A mark is cleared only once the live model has the events, so it is read before the model is.
-	mark := s.backlog.markOf(userID)
-	g := s.live.Load()
-	if userID == "" || g.since.IsZero() || mark == 0 && !s.serveOnly && !g.lacks(userID) {
-		return g, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, pg.Timeout)
-	defer cancel()
-	return g, s.catchUp(ctx, g, map[string]int64{userID: mark}, true)
-}
-
-// lacks reports whether the user may have events that are all older than the window.
-func (g *generation) lacks(userID string) bool {
-	if !g.partial {
-		return false
-	}
-	g.RLock()
-	defer g.RUnlock()
-	_, known := g.model.Revision(userID)
-	return !known
-}
 
 func (g *generation) change(apply func(*model.Model)) {
 	g.Lock()

@@ -155,7 +155,11 @@ func TestAFollowedModelEqualsALoadedOne(t *testing.T) {
 	d.write(d.post("dogs0", "", 0, `,"hidden":true`), d.post("fish0", "", 0, `,"tags":["cats"]`), feed.Write{Key: feed.NewKey(feed.KindPost, "cats0"), Delete: true})
 	d.must(d.drain(t.Context()))
 	d.write(d.post("reply", "di", 0, `,"text":"edited"`))
-	d.act("cy", feed.Impression, slices.Repeat([]string{"cats1"}, 12)...)
+	for i := range 12 {
+		d.act(fmt.Sprint("passer", i), feed.Impression, "cats1", "cats1")
+	}
+	d.act("cy", feed.Impression, "late")
+	d.act("cy", feed.Like, "late")
 	d.act(feed.GuestPrefix+"address", feed.View, "cats1")
 	var overlapping sync.WaitGroup
 	for range 4 {
@@ -166,7 +170,7 @@ func TestAFollowedModelEqualsALoadedOne(t *testing.T) {
 
 	loaded := d.otherProcess()
 	for _, id := range []string{"cats1", "late", "fish0"} {
-		for _, name := range []string{"engagers", "hot", "quality", "interest"} {
+		for _, name := range []string{"engagers", "hot", "quality", "interest", "rate", "shown"} {
 			if got, want := term(d.rank(d.Service, "di", id), name), term(d.rank(loaded, "di", id), name); got != want {
 				t.Errorf("%s: %+v, but %+v when loaded", id, got, want)
 			}
@@ -259,6 +263,13 @@ func TestASmallModelKeepsTheNewestAndFetchesWhatAViewerNeeds(t *testing.T) {
 	if profile, err := small.Profile(t.Context(), "user799-0"); err != nil || len(profile.Tags) != 10 {
 		t.Errorf("a returning user's profile = %+v, %v", profile, err)
 	}
+
+	// An active viewer has their long-term taste too, and it takes no room in the model.
+	d.act("user798-0", feed.Like, "p0")
+	small.Outdate("user798-0")
+	if profile, err := small.Profile(t.Context(), "user798-0"); err != nil || len(profile.Tags) != 10 || m.Holds("p7985") {
+		t.Errorf("an active user's profile = %+v, %v; their old posts are in the model: %v", profile, err, m.Holds("p7985"))
+	}
 }
 
 func TestTrainedWeightsReachOtherProcessesOnceProven(t *testing.T) {
@@ -281,13 +292,13 @@ func TestTrainedWeightsReachOtherProcessesOnceProven(t *testing.T) {
 
 	d.cfg.Training.MinHeldOut = 1000
 	d.must(d.Train(t.Context()))
-	if learned := *d.otherProcess().learned.Load(); learned != nil {
+	if learned := d.otherProcess().trained.Load().Reach; learned != nil {
 		t.Fatalf("unproven weights were stored: %v", learned)
 	}
 	d.cfg.Training.MinHeldOut = 30
 	d.must(d.Train(t.Context()))
 	other := d.otherProcess()
-	if got := term(d.rank(other, "", "p0"), "age").Weight; got <= before || !reflect.DeepEqual(other.learned.Load(), d.learned.Load()) {
+	if got := term(d.rank(other, "", "p0"), "age").Weight; got <= before || !reflect.DeepEqual(other.trained.Load(), d.trained.Load()) {
 		t.Errorf("age weighs %v in another process, and %v before", got, before)
 	}
 }

@@ -16,10 +16,7 @@ func TestAServiceThatOnlyServesReadsJustItsViewersEvents(t *testing.T) {
 		d.act("bo", feed.Like, fmt.Sprint("cats7", i))
 		d.act("cy", feed.Like, fmt.Sprint("dogs7", i))
 	}
-	knows := func(user string) bool {
-		_, known := d.live.Load().model.Revision(user)
-		return known
-	}
+	knows := func(user string) bool { return d.live.Load().model.Revision(user) > 0 }
 	d.must(d.drain(t.Context()))
 	if cats := count(d.rank(d.Service, "bo", ""), "cats"); cats < 10 || knows("cy") {
 		t.Errorf("bo's pool has %d cats of 20; cy's events were read: %v", cats, knows("cy"))

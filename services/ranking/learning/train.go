@@ -21,15 +21,17 @@ func (s *Service) Train(ctx context.Context) error {
 	}
 	var run train.Result
 	err = s.withSpareModel(ctx, func(ctx context.Context, w model.Window) (err error) {
-		run, err = train.Run(ctx, w, cfg, *s.learned.Load(), s.clock())
+		run, err = train.Run(ctx, w, cfg, *s.trained.Load(), s.clock())
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("train the ranking weights: %w", err)
 	}
-	s.log.InfoContext(ctx, "trained the ranking weights",
-		"examples", run.Examples, "heldOut", run.HeldOut, "ndcg", run.NDCG, "currentNdcg", run.CurrentNDCG, "live", run.Better)
-	if !run.Better {
+	for name, t := range run.Trials() {
+		s.log.InfoContext(ctx, "trained the ranking weights",
+			"score", name, "examples", t.Examples, "heldOut", t.HeldOut, "new", t.New, "current", t.Current, "live", t.Better)
+	}
+	if !run.Better() {
 		return nil
 	}
 	report, err := json.Marshal(run)
@@ -39,7 +41,7 @@ func (s *Service) Train(ctx context.Context) error {
 	if err := s.store.SetLiveTraining(ctx, report); err != nil {
 		return err
 	}
-	s.learned.Store(&run.Learned)
+	s.trained.Store(&run.Trained)
 	return nil
 }
 

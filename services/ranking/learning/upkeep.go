@@ -61,7 +61,7 @@ func (s *Service) follow(ctx context.Context) {
 	}
 }
 
-// maintain loads a model when there is none or it is nearly full, refreshes its top lists, and picks up trained weights.
+// maintain loads a model when there is none or it is nearly full, refreshes its top lists and factors, and picks up trained weights.
 func (s *Service) maintain(ctx context.Context) {
 	for refreshed := time.Now(); ctx.Err() == nil; pause(ctx, time.Second) {
 		var err error
@@ -73,6 +73,7 @@ func (s *Service) maintain(ctx context.Context) {
 			changed := g.changed.Swap(false)
 			if changed {
 				g.refreshTopLists(s.clock())
+				s.refreshFactors(g)
 			}
 			err = s.readWeights(ctx)
 		}
@@ -117,6 +118,27 @@ func (g *generation) refreshTopLists(now feed.Time) {
 	g.Lock()
 	defer g.Unlock()
 	g.model.SetTopLists(lists)
+}
+
+// refreshFactors computes them beside the old ones, in the memory of the spare model. While that is in use, they wait.
+func (s *Service) refreshFactors(g *generation) {
+	if !s.spare.TryAcquire(1) {
+		return
+	}
+	defer s.spare.Release(1)
+	var graph *model.Graph
+	g.read(func() {
+		if g.model.FactorsAreStale() {
+			graph = g.model.Graph(s.clock())
+		}
+	})
+	if graph == nil {
+		return
+	}
+	factors := graph.Factorize()
+	g.Lock()
+	defer g.Unlock()
+	g.model.SetFactors(factors)
 }
 
 func (s *Service) drain(ctx context.Context) error {
@@ -191,7 +213,7 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 	after, through := make([]int64, len(ids)), make([]int64, len(ids))
 	g.read(func() {
 		for i, id := range ids {
-			held, _ := g.model.Revision(id)
+			held := g.model.Revision(id)
 			after[i], through[i] = max(held, standings[i].Revision-maxBatchesRead), standings[i].Revision
 			if standings[i].Suspended {
 				after[i], through[i] = held, held
@@ -200,7 +222,7 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 	})
 	var events []revisedEvent
 	if !slices.Equal(after, through) {
-		err = s.store.EventsOf(ctx, ids, after, through, g.since, func(e *feed.Event, revision int64) {
+		err = s.store.EventsOf(ctx, ids, after, through, g.actionsAfter, g.since, func(e *feed.Event, revision int64) {
 			events = append(events, revisedEvent{*e, revision})
 		})
 	}
@@ -217,7 +239,7 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 			e := &events[i]
 			if e.UserID != user {
 				user = e.UserID
-				held, _ = m.Revision(user)
+				held = m.Revision(user)
 			}
 			if e.revision > held {
 				m.Observe(&e.Event, e.revision)
@@ -233,6 +255,11 @@ func (s *Service) catchUp(ctx context.Context, g *generation, marks map[string]i
 		// when it is written.
 		m.TakeUnread()
 	})
+	for i, id := range ids {
+		if standings[i].Deleted || standings[i].Suspended {
+			g.longTerms.Delete(id)
+		}
+	}
 	s.backlog.clearUsers(marks)
 	return nil
 }

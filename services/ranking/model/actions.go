@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"strings"
 
 	"twinfeed/feed"
@@ -26,6 +27,10 @@ const (
 	Disliked
 	Reported
 	WantedLess
+	// Hit goes with any positive action but a slow swipe, which only took its time to pass the post over. No event has it alone.
+	Hit
+	// timed goes with the first event that had a duration.
+	timed
 )
 
 // The groups of actions. A quick swipe is in none.
@@ -57,6 +62,20 @@ func ActionOf(e *feed.Event) Actions {
 	default:
 		return Swiped
 	}
+}
+
+// IsHit reports whether the event shows that an impression came to something.
+func IsHit(e *feed.Event) bool { return actionOf[e.Type]&Positive != 0 }
+
+// fullDwellMs is the longest stay on a post that counts.
+const fullDwellMs = 60_000
+
+// WatchedIn is the time spent, from 0 to 1. It is on a log scale, where 7 seconds are half and a minute is all.
+func WatchedIn(e *feed.Event) float32 {
+	if e.DurationMs <= 0 {
+		return 0
+	}
+	return float32(min(1, math.Log1p(float64(e.DurationMs)/1000)/math.Log1p(fullDwellMs/1000)))
 }
 
 // IsGuest reports whether the id is one under which a guest's events are kept.

@@ -13,7 +13,9 @@ type attribute struct {
 	// newest starts the attribute's list of postings.
 	newest Ref
 	posts  int32
-	kind   Kind
+	// impressions and hits are totals over a label's posts.
+	impressions, hits float32
+	kind              Kind
 }
 
 // Kind is a kind of attribute.
@@ -166,11 +168,15 @@ func (m *Model) index(post Ref, names []string) {
 			link = &next.older
 		}
 		*link = m.postings.add(Posting{post: post, Attribute: id, older: *link, Kind: a.kind})
-		if a.kind == Term {
-			p.TermCount++
-		} else if a.kind.IsLabel() {
-			p.LabelCount++
-		}
+		p.countAttribute(a.kind)
+	}
+}
+
+func (p *Post) countAttribute(kind Kind) {
+	if kind == Term {
+		p.TermCount++
+	} else if kind.IsLabel() {
+		p.LabelCount++
 	}
 }
 

@@ -23,5 +23,7 @@ type TasteConfig struct {
 	HalfLifeDays float64 `json:"halfLifeDays" doc:"The age at which an action counts half in a profile." min:"0.1" max:"3650"`
 	ShowLessDays float64 `json:"showLessDays" doc:"How long showLess holds, at full strength." min:"0" max:"365"`
 	StreakLikes  int     `json:"streakLikes" doc:"This many likes on one tag, among twice as many latest likes, make a streak." min:"1" max:"50"`
-	StreakShare  float64 `json:"streakShare" doc:"The least share of a pool for a streak's tag, or for a newcomer's chosen interests." min:"0" max:"1"`
+	SessionLikes int     `json:"sessionLikes" doc:"This many likes, finishes or the like on one tag, among twice as many in the last hour, make a session's interest." min:"1" max:"50"`
+	SessionShare float64 `json:"sessionShare" doc:"The least share of a pool for a session's interest." min:"0" max:"1"`
+	StreakShare  float64 `json:"streakShare" doc:"The least share of a pool for a streak's tag, and for chosen interests before they fade." min:"0" max:"1"`
 }

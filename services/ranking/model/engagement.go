@@ -11,13 +11,17 @@ type HalfLife int
 
 // The half-lives.
 const (
-	FourHours HalfLife = iota
+	QuarterHour HalfLife = iota
+	OneHour
+	FourHours
 	OneDay
 	OneWeek
 	TwoMonths
 )
 
-var halfLives = [...]feed.Time{FourHours: 4 * feed.Hour, OneDay: feed.Day, OneWeek: 7 * feed.Day, TwoMonths: 60 * feed.Day}
+var halfLives = [...]feed.Time{
+	QuarterHour: 15 * feed.Minute, OneHour: feed.Hour, FourHours: 4 * feed.Hour, OneDay: feed.Day, OneWeek: 7 * feed.Day, TwoMonths: 60 * feed.Day,
+}
 
 // furtherAction is what each action after a user's first adds to a post's decayed engagement.
 const furtherAction = 0.5
@@ -78,19 +82,6 @@ func weightOf(userID string) float32 {
 	return 1
 }
 
-func (m *Model) addImpressions(post Ref, times float32) {
-	p := m.Post(post)
-	if p.Author == None {
-		return
-	}
-	if p.Impressions == 0 {
-		m.approval += float64(p.Approval)
-	}
-	p.Impressions += times
-	m.User(p.Author).Impressions += times
-	m.impressions += float64(times)
-}
-
 // count adds an action to its post's totals.
 func (m *Model) count(id Ref, action Actions, e *feed.Event) {
 	in := m.interactions.at(id)
@@ -99,8 +90,8 @@ func (m *Model) count(id Ref, action Actions, e *feed.Event) {
 	in.Counted |= action
 	in.countedInVisit |= action
 	p.points += weight * hotPoints[action]
-	p.Rejections += weight * (in.Counted.rejection() - before.rejection())
-	m.addApproval(p, weight*(in.Counted.approval()-before.approval()))
+	addOutcome(p, &p.Rejections, &m.totals.Rejections, weight*(in.Counted.rejection()-before.rejection()))
+	addOutcome(p, &p.Approval, &m.totals.Approval, weight*(in.Counted.approval()-before.approval()))
 	switch {
 	case action == Reported:
 		p.Reports += weight
@@ -113,6 +104,7 @@ func (m *Model) count(id Ref, action Actions, e *feed.Event) {
 		if !IsGuest(e.UserID) {
 			in.olderOfPost = p.lastEngager
 			p.lastEngager = id
+			m.factors.foldIn(in.user, in.Post)
 		}
 	}
 }
@@ -128,15 +120,8 @@ func (m *Model) uncount(in *Interaction) {
 	for action := Viewed; action <= WantedMore; action <<= 1 {
 		p.points = max(0, p.points-hotPoints[action&in.Counted&in.Actions])
 	}
-	m.addApproval(p, -in.Counted.approval())
+	addOutcome(p, &p.Approval, &m.totals.Approval, -in.Counted.approval())
 	in.Counted = 0
-}
-
-func (m *Model) addApproval(p *Post, change float32) {
-	p.Approval += change
-	if p.Impressions > 0 {
-		m.approval += float64(change)
-	}
 }
 
 func (m *Model) addEngagers(p *Post, change float32) {

@@ -24,10 +24,7 @@ type Interaction struct {
 	commentsInHour uint8
 }
 
-const (
-	fullDwell   = 255
-	fullDwellMs = 60_000
-)
+const fullDwell = 255
 
 // At is the time of the latest action that was no mere repeat.
 func (in *Interaction) At() feed.Time { return feed.Time(in.seconds) * feed.Second }
@@ -87,7 +84,7 @@ func (m *Model) Observe(e *feed.Event, revision int64) {
 		return
 	}
 	if e.Type == feed.Impression {
-		m.addImpressions(m.FindPost(e.PostID), 1)
+		m.addImpression(user, m.FindPost(e.PostID), e)
 		return
 	}
 	action := ActionOf(e)
@@ -128,13 +125,20 @@ func (m *Model) act(id Ref, action Actions, e *feed.Event) {
 	}
 	isNew := in.admit(action, e.At)
 	redone := !isNew && in.Actions&action == 0
-	own := m.Post(in.Post).Author == in.user
-	if !own && e.CountsInRanking(in.Counted&action == 0) {
+	p := m.Post(in.Post)
+	if p.Author != in.user && e.CountsInRanking(in.Counted&action == 0) {
+		if e.DurationMs > 0 && in.Counted&timed == 0 {
+			in.Counted |= timed
+			addOutcome(p, &p.Watched, &m.totals.Watched, weightOf(e.UserID)*WatchedIn(e))
+		}
+		if IsHit(e) {
+			m.addHit(in, e)
+		}
 		if isNew {
 			m.count(id, action, e)
 		} else if redone {
 			// Undoing took only the points away.
-			m.Post(in.Post).points += weightOf(e.UserID) * hotPoints[action]
+			p.points += weightOf(e.UserID) * hotPoints[action]
 		}
 	}
 	if action == WantedMore {
@@ -152,8 +156,8 @@ func (m *Model) act(id Ref, action Actions, e *feed.Event) {
 // finish on a later day, or a comment within the hourly cap. The day and the hour are measured from the interaction's one time.
 func (in *Interaction) admit(action Actions, at feed.Time) bool {
 	// Repeats cannot be told apart where the time stands still: for a guest, and under a showLess.
-	timed := in.seconds != 0 && in.Actions&WantedLess == 0
-	if timed && feed.DayApart(in.At(), at) {
+	datable := in.seconds != 0 && in.Actions&WantedLess == 0
+	if datable && feed.DayApart(in.At(), at) {
 		in.countedInVisit, in.commentsInHour = 0, 0
 	}
 	switch {
@@ -162,7 +166,7 @@ func (in *Interaction) admit(action Actions, at feed.Time) bool {
 			in.commentsInHour = 1
 		}
 		return true
-	case !timed || at < in.At():
+	case !datable || at < in.At():
 		return false
 	case action == Commented && at >= in.At()+feed.Second: // An edited reply comes again, with its old time.
 		hour := feed.CommentHour{Start: in.At(), Comments: int64(in.commentsInHour)}

@@ -25,12 +25,14 @@ type Model struct {
 	// indexed counts the posts that have postings.
 	indexed int
 	// unread posts have events, but their records were not asked for yet.
-	unread []Ref
-	top    TopLists
-	// impressions and approval are totals over the posts that have impressions.
-	impressions, approval float64
-	limit                 int64
-	full                  bool
+	unread  []Ref
+	top     TopLists
+	factors Factors
+	spaces  []*space
+	shown   impressionLog
+	totals  Totals
+	limit   int64
+	full    bool
 }
 
 // User is a user, as an author and as one who acts on posts.
@@ -42,9 +44,10 @@ type User struct {
 	// asAuthor is the attribute under which the user's posts are indexed.
 	asAuthor, lastInteraction Ref
 	Interactions              int32
-	// Posts, Engagers and Impressions are totals over what the user wrote.
-	Posts, Engagers, Impressions float32
-	deleted, caughtUp            bool
+	lastImpression            uint32
+	// Posts, Engagers, Impressions and Hits are totals over what the user wrote.
+	Posts, Engagers, Impressions, Hits float32
+	deleted                            bool
 }
 
 // sortedInsertSteps bounds the walk that puts a late arrival in its place in a list. One that belongs deeper stays out of
@@ -66,6 +69,10 @@ func New(limit int64) *Model {
 func (m *Model) Bytes() int64 {
 	const datedBytes, nextPages = 16, 256 << 10
 	tables := m.posts.bytes() + m.users.bytes() + m.attributes.bytes() + m.postings.bytes() + m.interactions.bytes() + m.byUserAndPost.bytes()
+	tables += m.shown.bytes() + m.factors.bytes()
+	for _, s := range m.spaces {
+		tables += s.bytes()
+	}
 	return tables + int64(cap(m.timeline))*datedBytes*5/4 + int64(cap(m.unread))*4 + m.top.bytes + nextPages
 }
 
@@ -77,9 +84,6 @@ func (m *Model) hasRoom() bool {
 	return !m.full
 }
 
-// Totals sums the approval and the impressions of all posts that have impressions.
-func (m *Model) Totals() (approval, impressions float64) { return m.approval, m.impressions }
-
 // FindUser is None for a user whom the model has not met.
 func (m *Model) FindUser(id string) Ref { return m.users.find(id) }
 
@@ -89,18 +93,15 @@ func (m *Model) User(user Ref) *User { return m.users.at(user) }
 // UserID is the id by which the app knows the user.
 func (m *Model) UserID(user Ref) string { return m.users.name(user) }
 
-// Revision is the last batch of the user's events that the model holds, and whether any were ever read.
-func (m *Model) Revision(userID string) (revision int64, known bool) {
-	u := m.User(m.FindUser(userID))
-	return u.revision, u.revision > 0 || u.caughtUp
-}
+// Revision is the last batch of the user's events that the model holds.
+func (m *Model) Revision(userID string) int64 { return m.User(m.FindUser(userID)).revision }
 
 // Advance notes that the model holds the user's events up to a revision.
 func (m *Model) Advance(userID string, revision int64) {
 	if m.hasRoom() {
 		user, _ := m.users.findOrAdd(userID)
 		u := m.User(user)
-		u.revision, u.caughtUp = max(u.revision, revision), true
+		u.revision = max(u.revision, revision)
 	}
 }
 
@@ -120,13 +121,23 @@ func (m *Model) Forget(userID string) {
 			m.unindex(m.Post(post))
 		}
 	}
+	m.factors.forget(user)
 	u := m.User(user)
 	*u = User{deleted: true, revision: u.revision}
 }
 
 // Decay is the share that is left after a time.
 func Decay(elapsed, halfLife feed.Time) float64 {
-	return math.Exp(-math.Ln2 * float64(max(0, elapsed)) / float64(halfLife))
+	// Most calls fall to one side or the other, and spare the exponential.
+	const negligibleAfter = 24
+	switch {
+	case elapsed <= 0:
+		return 1
+	case elapsed > negligibleAfter*halfLife:
+		return 0
+	default:
+		return math.Exp(-math.Ln2 * float64(elapsed) / float64(halfLife))
+	}
 }
 
 // Hours measures a span of time. A negative one has none.

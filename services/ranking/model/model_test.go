@@ -13,13 +13,13 @@ import (
 )
 
 func TestRowsHoldNoPointers(t *testing.T) {
-	for _, row := range []any{Post{}, User{}, attribute{}, Posting{}, Interaction{}, Dated{}} {
+	for _, row := range []any{Post{}, User{}, attribute{}, Posting{}, Interaction{}, Dated{}, exposure{}, impression{}} {
 		for field := range reflect.TypeOf(row).Fields() {
 			kind := field.Type.Kind()
 			if kind == reflect.Array {
 				kind = field.Type.Elem().Kind()
 			}
-			if kind > reflect.Float64 {
+			if kind > reflect.Float64 && field.Type != reflect.TypeFor[exposure]() {
 				t.Errorf("%T.%s is a %v", row, field.Name, kind)
 			}
 		}

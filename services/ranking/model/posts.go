@@ -20,15 +20,23 @@ type Post struct {
 	// points are the numerator of the Hot formula, and basePoints are what baseCounts add to them.
 	points, basePoints float32
 	timelineIndex      int32
-	// Engagers counts the users who did anything positive. Approval and Rejections sum each user's grade, from 0 to 1.
-	Engagers, Impressions, Approval, Rejections, Reports float32
+	// Engagers counts the users who did anything positive, and Hits those of them who are among the Impressions.
+	Engagers, Impressions, Hits float32
+	// Approval, Rejections and Watched sum each user's grade, from 0 to 1.
+	Approval, Rejections, Watched, Reports float32
+	recently                               exposure
 	// Author is None for a post that is known only from events.
 	Author       Ref
 	firstPosting Ref
 	// lastEngager is the interaction of the newest engager who is no guest.
-	lastEngager                                            Ref
+	lastEngager Ref
+	// sketch is the post's row in its space. Spaces count from 1, and a post without an embedding has none.
+	sketch                                                 Ref
+	space                                                  uint8
 	postingCount, LabelCount, TermCount, completenessParts uint8
 	Recommendable, FollowersOnly, InChannel, inCommunity   bool
+	// Marked posts are sensitive, or have a label or a content warning.
+	Marked bool
 }
 
 // Dated is an entry of the timeline. Its post is None once that has moved to another time.
@@ -66,15 +74,18 @@ type Draft struct {
 
 // NewDraft analyses a post.
 func NewDraft(p *feed.Post) Draft {
-	const maxTags, maxOthers = 32, 16
-	d := Draft{post: p}
 	if !p.Listed() {
-		return d
+		return Draft{post: p}
 	}
+	return Draft{post: p, attributes: attributesOf(p)}
+}
+
+func attributesOf(p *feed.Post) (names []string) {
+	const maxTags, maxOthers = 32, 16
 	add := func(kind Kind, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				d.attributes = append(d.attributes, string(kind)+value)
+				names = append(names, string(kind)+value)
 			}
 		}
 	}
@@ -88,7 +99,7 @@ func NewDraft(p *feed.Post) Draft {
 	add(Media, p.MediaTypes[:min(maxOthers, len(p.MediaTypes))]...)
 	add(Channel, p.ChannelLabel)
 	add(ContentLabel, p.ContentLabels[:min(maxOthers, len(p.ContentLabels))]...)
-	return d
+	return names
 }
 
 // Put adds posts, or replaces what was known of them.
@@ -118,23 +129,29 @@ func (m *Model) put(d Draft) {
 	if m.User(author).deleted {
 		return
 	}
-	p.Recommendable = d.post.MayBeRecommended()
-	p.FollowersOnly = d.post.Audience == feed.Followers
-	p.InChannel, p.Expires = d.post.ChannelLabel != "", 0
-	if d.post.ExpiresAt != nil {
-		p.Expires = max(1, *d.post.ExpiresAt)
-	}
-	p.inCommunity = d.post.CommunityID != ""
-	p.completenessParts = completenessParts(d.post)
-	p.basePoints = 0
-	if counts := d.post.BaseCounts; counts != nil {
-		p.basePoints = float32(hotFormula.Weights.Times(feed.Engagement{}.Plus(*counts)).Sum())
-	}
+	p.copyFields(d.post)
+	m.putSketch(post, d.post.Sketch)
 	if !m.isIndexedUnder(p, d.attributes) {
 		m.unindex(p)
 		m.index(post, d.attributes)
 		// A draft's first attribute is its author.
 		m.User(author).asAuthor = m.postings.at(p.firstPosting).Attribute
+	}
+}
+
+func (p *Post) copyFields(from *feed.Post) {
+	p.Recommendable = from.MayBeRecommended()
+	p.FollowersOnly = from.Audience == feed.Followers
+	p.InChannel, p.Expires = from.ChannelLabel != "", 0
+	if from.ExpiresAt != nil {
+		p.Expires = max(1, *from.ExpiresAt)
+	}
+	p.Marked = from.Sensitive || len(from.ContentLabels) > 0 || from.ContentWarning != ""
+	p.inCommunity = from.CommunityID != ""
+	p.completenessParts = completenessParts(from)
+	p.basePoints = 0
+	if counts := from.BaseCounts; counts != nil {
+		p.basePoints = float32(hotFormula.Weights.Times(feed.Engagement{}.Plus(*counts)).Sum())
 	}
 }
 

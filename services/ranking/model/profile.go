@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -17,8 +18,8 @@ const (
 
 // Preference is what a viewer's actions say of one attribute.
 type Preference struct {
-	// Liking and Aversion sum the weights of the actions for and against it.
-	Liking, Aversion float64
+	// Liking and Aversion sum the weights of the actions for and against it. Swipes is the part of Aversion from quick swipes.
+	Liking, Aversion, Swipes float64
 	// Affinity is, for a label or a term, its entry in the viewer's TF-IDF vector of labels or of terms.
 	Affinity float64
 	// Streak counts the viewer's latest likes that have the attribute and came after any showLess on it.
@@ -27,7 +28,9 @@ type Preference struct {
 	ShowLess int32
 	// streakSpan is how many of the latest likes it took to make the streak.
 	streakSpan int32
-	Kind       Kind
+	// inSession is Streak for the last few deliberate actions within the hour.
+	inSession int32
+	Kind      Kind
 	// Chosen is for an interest that the viewer named, and Joined for a community of theirs.
 	Chosen, Joined bool
 }
@@ -38,31 +41,75 @@ type Profile struct {
 	Preferences RowMap[Preference]
 	// Seeds are the posts that the viewer approved of, latest first, each with its weight.
 	Seeds []Scored
+	Habits
+	Factors    FactorTaste
+	Embeddings EmbeddingTaste
+	Outcomes   Outcomes
+
+	taste *TasteConfig
+	// likes and deliberate count the actions so far that could make a streak, and a session.
+	likes, deliberate int
+}
+
+// Habits say how a viewer engages, whatever with.
+type Habits struct {
 	// LastVisit is when the viewer last acted or published, or zero.
 	LastVisit feed.Time
-	// UsualLogAge is the mean log age in hours of the seeds when the viewer engaged with them, and UsualLogEngagers
-	// their mean log engagers. Both are NaN without seeds.
-	UsualLogAge, UsualLogEngagers float64
-	// Activity counts the seeds, halving each week.
-	Activity    float64
-	streakLikes int
+	// Activity counts the posts that they approved of, halving each week. Evidence sums the weights of those actions.
+	Activity, Evidence float64
+	// LogAge is of the hours that the posts were old at the time, and LogEngagers of their audiences.
+	LogAge, LogEngagers Mean
 }
+
+// Mean is a mean in the making.
+type Mean struct{ Sum, Count float64 }
+
+// Add takes in a value.
+func (m *Mean) Add(value float64) { m.Sum, m.Count = m.Sum+value, m.Count+1 }
+
+// Value is NaN without any.
+func (m Mean) Value() float64 { return m.Sum / m.Count }
 
 // ProfileRequest says whose profile to sum, and how.
 type ProfileRequest struct {
 	User                   Ref
 	Interests, Communities []string
-	Actions                *ActionWeights
-	Taste                  *TasteConfig
-	Now                    feed.Time
+	// LongTerm, if set, has what the user did before the model's window.
+	LongTerm *LongTerm
+	// Like, if set, is a post that counts as liked just now.
+	Like    *Outsider
+	Actions *ActionWeights
+	Taste   *TasteConfig
+	Now     feed.Time
+	// LeastEngagers is the audience below which a post's factors are left out, since they would tell of single users.
+	LeastEngagers float32
 }
 
 // Sum replaces the profile, and reuses its memory.
 func (p *Profile) Sum(m *Model, req *ProfileRequest) {
 	p.Preferences.Reset()
-	*p = Profile{Preferences: p.Preferences, Seeds: p.Seeds[:0], streakLikes: req.Taste.StreakLikes}
-	p.addInteractions(m, req)
+	*p = Profile{
+		Preferences: p.Preferences, Seeds: p.Seeds[:0], Embeddings: EmbeddingTaste{Means: p.Embeddings.Means[:0]}, Outcomes: p.Outcomes,
+		taste: req.Taste,
+	}
+	for in := range m.InteractionsOf(req.User, ProfileInteractions) {
+		p.addHeld(m, req, in)
+	}
+	if req.Like != nil {
+		p.addOutsider(m, req, &Interaction{Actions: Liked, seconds: uint32(req.Now / feed.Second)}, req.Like)
+	}
+	if req.LongTerm != nil {
+		p.addLongTerm(req.LongTerm)
+	}
 	p.addOwnPosts(m, req)
+	p.addSettings(m, req)
+	p.setAffinities(m)
+	p.Embeddings.normalize()
+	p.Factors.sum(m, p.Seeds, req.LeastEngagers)
+	p.Outcomes.sum(m, req.User, req.LeastEngagers)
+}
+
+func (p *Profile) addSettings(m *Model, req *ProfileRequest) {
 	for _, interest := range req.Interests {
 		for _, kind := range []Kind{Tag, Category} {
 			if label := m.FindAttribute(kind, interest); label != None {
@@ -77,7 +124,6 @@ func (p *Profile) Sum(m *Model, req *ProfileRequest) {
 			p.preference(community, Community).Joined = true
 		}
 	}
-	p.setAffinities(m)
 }
 
 func (p *Profile) preference(attribute Ref, kind Kind) *Preference {
@@ -86,68 +132,56 @@ func (p *Profile) preference(attribute Ref, kind Kind) *Preference {
 	return pref
 }
 
-func (w *ActionWeights) weigh(in *Interaction) (liking, aversion float64) {
-	// Both lists are in the order of the actions' bits.
-	for bit, weight := range [...]float64{w.View, w.Curiosity, w.Complete, w.Like, w.Collect, w.Comment, w.Share, w.Follow, w.ShowMore} {
-		liking += weight * float64(in.Actions>>bit&1)
+func (p *Profile) addHeld(m *Model, req *ProfileRequest, in *Interaction) {
+	post := m.Post(in.Post)
+	s := p.add(req, in, post, m.PostingsOf(post))
+	if s.liking > 0 && post.Author != None {
+		p.Seeds = append(p.Seeds, Scored{in.Post, s.liking})
+		p.LogEngagers.Add(math.Log1p(float64(post.Engagers)))
 	}
-	for bit, weight := range [...]float64{w.QuickSwipe, w.Dislike, w.Report, w.ShowLess} {
-		if in.Actions&(Swiped<<bit) != 0 {
-			aversion += weight
-		}
+	if post.space != 0 && p.Embeddings.wantsMore() {
+		var e Embedding
+		e.Load(m, post)
+		p.Embeddings.add(&e, s.liking-s.aversion)
 	}
-	switch {
-	case in.Actions&Deliberate != 0 && in.Actions&Negative == 0:
-		// A deliberate action outweighs a quick swipe.
-		aversion = 0
-	case in.Actions&^Positive != 0:
-		return 0, aversion
-	}
-	return liking + w.Dwell*float64(in.dwell)/fullDwell, aversion
 }
 
-func (p *Profile) addInteractions(m *Model, req *ProfileRequest) {
-	var logAges, logEngagers float64
-	likes := 0
-	for in := range m.InteractionsOf(req.User, ProfileInteractions) {
-		p.LastVisit = max(p.LastVisit, in.At())
-		post, elapsed := m.Post(in.Post), req.Now-in.At()
-		liking, aversion := req.Actions.weigh(in)
-		fade := Decay(elapsed, Days(req.Taste.HalfLifeDays))
-		var showLess int32
-		switch {
-		case in.Actions&WantedLess == 0:
-			aversion *= fade
-		case elapsed < Days(req.Taste.ShowLessDays):
-			showLess = 1
-		default:
-			aversion = 0
+func (p *Profile) addOutsider(m *Model, req *ProfileRequest, in *Interaction, o *Outsider) {
+	s := p.add(req, in, &o.Post, o.postings)
+	if s.liking > 0 && o.Row != None {
+		p.Seeds = append(p.Seeds, Scored{o.Row, s.liking})
+	}
+	var e Embedding
+	e.LoadSketch(m, o.Sketch)
+	if e.Exists() && p.Embeddings.wantsMore() {
+		p.Embeddings.add(&e, s.liking-s.aversion)
+	}
+}
+
+// add must get the interactions latest first.
+func (p *Profile) add(req *ProfileRequest, in *Interaction, post *Post, postings iter.Seq[*Posting]) signal {
+	s := p.signalOf(req, in)
+	p.LastVisit = max(p.LastVisit, in.At())
+	if s.liking > 0 && post.Published != 0 {
+		p.LogAge.Add(math.Log1p(Hours(in.At() - post.Published)))
+		p.Activity += Decay(req.Now-in.At(), 7*feed.Day)
+		p.Evidence += s.liking
+	}
+	for posting := range postings {
+		pref := p.preference(posting.Attribute, posting.Kind)
+		pref.Liking += s.liking
+		pref.Aversion += s.aversion
+		pref.Swipes += s.swipes
+		pref.ShowLess += s.showLess
+		if s.inStreak && pref.ShowLess == 0 && int(pref.Streak) < p.taste.StreakLikes {
+			pref.Streak++
+			pref.streakSpan = int32(p.likes)
 		}
-		inStreak := in.Approves() && in.Actions&(Liked|WantedMore) != 0 && likes < 2*p.streakLikes && fade >= 0.5
-		if inStreak {
-			likes++
-		}
-		// Old actions keep a little weight, so that someone who returns after a year still has a profile.
-		liking *= max(fade, 0.1)
-		if liking > 0 && post.Author != None {
-			p.Seeds = append(p.Seeds, Scored{in.Post, liking})
-			logAges += math.Log1p(Hours(in.At() - post.Published))
-			logEngagers += math.Log1p(float64(post.Engagers))
-			p.Activity += Decay(elapsed, 7*feed.Day)
-		}
-		for posting := range m.PostingsOf(post) {
-			pref := p.preference(posting.Attribute, posting.Kind)
-			pref.Liking += liking
-			pref.Aversion += aversion
-			pref.ShowLess += showLess
-			if inStreak && pref.ShowLess == 0 && int(pref.Streak) < p.streakLikes {
-				pref.Streak++
-				pref.streakSpan = int32(likes)
-			}
+		if s.inSession && pref.ShowLess == 0 {
+			pref.inSession++
 		}
 	}
-	p.UsualLogAge = logAges / float64(len(p.Seeds))
-	p.UsualLogEngagers = logEngagers / float64(len(p.Seeds))
+	return s
 }
 
 // addOwnPosts takes writing about something as an interest in it.
@@ -211,22 +245,5 @@ func (p *Profile) Strongest(n int, kinds ...Kind) []Scored {
 		default:
 			return pref.Affinity
 		}
-	})
-}
-
-// OnStreak reports whether the preference is for a label that has enough of the viewer's latest likes to be a streak.
-func (p *Profile) OnStreak(pref *Preference) bool {
-	return pref.Kind.IsLabel() && int(pref.Streak) >= p.streakLikes
-}
-
-// Streaks lists the labels that are on a streak, the most recent first.
-func (p *Profile) Streaks() []Scored {
-	const most = 3
-	return p.Preferences.Best(most, func(pref *Preference) float64 {
-		if !p.OnStreak(pref) {
-			return 0
-		}
-		// An affinity is below 1, so it only breaks ties between spans, in favour of the rarer label.
-		return 1 / (2 + float64(pref.streakSpan) - pref.Affinity)
 	})
 }

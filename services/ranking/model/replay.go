@@ -16,8 +16,10 @@ type History interface {
 	PostsByID(ctx context.Context, ids []string, visit func(*feed.Post)) error
 	// ActionsBetween visits all events but impressions and heartbeats, oldest first, with replies, reposts and quotes as events.
 	ActionsBetween(ctx context.Context, after, through feed.Time, visit func(e *feed.Event, revision int64)) error
-	// ImpressionsBetween visits each post's number of impressions.
-	ImpressionsBetween(ctx context.Context, after, through feed.Time, visit func(postID string, count int)) error
+	// ImpressionsBetween visits impressions, roughly oldest first. They may lack their details.
+	ImpressionsBetween(ctx context.Context, after, through feed.Time, visit func(*feed.Event)) error
+	// ImpressionsOf visits those of some users, in the same order and with their details.
+	ImpressionsOf(ctx context.Context, userIDs []string, after, through feed.Time, visit func(*feed.Event)) error
 }
 
 // Window is the part of a history that fits in a model.
@@ -60,7 +62,7 @@ func (r *Replay) Advance(ctx context.Context, to feed.Time) error {
 	if err := r.readOlderPosts(ctx, to); err != nil {
 		return err
 	}
-	err = r.History.ImpressionsBetween(ctx, r.ActionsAfter, to, func(postID string, count int) { m.addImpressions(m.posts.find(postID), float32(count)) })
+	err = r.History.ImpressionsBetween(ctx, r.ActionsAfter, to, func(e *feed.Event) { m.Observe(e, 0) })
 	if err != nil {
 		return err
 	}
@@ -69,6 +71,9 @@ func (r *Replay) Advance(ctx context.Context, to feed.Time) error {
 	}
 	r.PostsAfter, r.ActionsAfter = max(r.PostsAfter, to), max(r.ActionsAfter, to)
 	m.SetTopLists(m.ComputeTopLists(to))
+	if m.FactorsAreStale() {
+		m.SetFactors(m.Graph(to).Factorize())
+	}
 	return nil
 }
 

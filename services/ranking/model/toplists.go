@@ -15,7 +15,7 @@ const (
 
 // TopLists are the most popular posts, best first. They take a pass over all posts, so they are computed now and then.
 type TopLists struct {
-	// Engaged has a list for each half-life.
+	// Engaged has a list for each half-life from OneHour on.
 	Engaged      [len(halfLives)][]Scored
 	Hot, AllTime []Scored
 	// InNoCommunity has the most lasting of those posts, for when private communities fill the other lists.
@@ -32,7 +32,9 @@ func (m *Model) TopLists() *TopLists { return &m.top }
 func (m *Model) SetTopLists(lists TopLists) { m.top = lists }
 
 // All is every list that is drawn from all posts.
-func (t *TopLists) All() [][]Scored { return slices.Concat(t.Engaged[:], [][]Scored{t.Hot, t.AllTime}) }
+func (t *TopLists) All() [][]Scored {
+	return slices.Concat(t.Engaged[OneHour:], [][]Scored{t.Hot, t.AllTime})
+}
 
 // ComputeTopLists only reads the model, so builds can go on meanwhile.
 func (m *Model) ComputeTopLists(now feed.Time) TopLists {
@@ -50,7 +52,7 @@ func (m *Model) ComputeTopLists(now feed.Time) TopLists {
 		if !p.Recommendable || p.Engagers+p.basePoints <= 0 {
 			continue
 		}
-		for h := range TwoMonths {
+		for h := OneHour; h < TwoMonths; h++ {
 			if float64(p.decayed[h]) >= engaged[h].floor {
 				engaged[h].Offer(entry.Post, p.Engagement(h, now))
 			}

@@ -85,13 +85,22 @@ func (w *World) ActionsBetween(_ context.Context, after, through feed.Time, visi
 	return nil
 }
 
-func (w *World) ImpressionsBetween(_ context.Context, after, through feed.Time, visit func(string, int)) error {
+func (w *World) ImpressionsBetween(_ context.Context, after, through feed.Time, visit func(*feed.Event)) error {
 	for i := range w.Events {
 		if e := &w.Events[i]; after < e.At && e.At <= through && e.Type == feed.Impression {
-			visit(e.PostID, 1)
+			visit(e)
 		}
 	}
 	return nil
+}
+
+func (w *World) ImpressionsOf(ctx context.Context, userIDs []string, after, through feed.Time, visit func(*feed.Event)) error {
+	users := slices.Sorted(slices.Values(userIDs))
+	return w.ImpressionsBetween(ctx, after, through, func(e *feed.Event) {
+		if _, found := slices.BinarySearch(users, e.UserID); found {
+			visit(e)
+		}
+	})
 }
 
 // FourTags has 120 posts on each of four tags, named like cats7.

@@ -13,19 +13,22 @@ type Budget struct {
 
 // Budgets has a budget for each source.
 type Budgets struct {
-	Following Budget `json:"following" doc:"Recent posts of followed authors."`
-	Interests Budget `json:"interests" doc:"New and lasting posts on the viewer's tags, categories, terms and authors."`
-	Related   Budget `json:"related" doc:"Posts on tags that occur beside the viewer's."`
-	Peers     Budget `json:"peers" doc:"What similar users engaged with lately."`
-	Similar   Budget `json:"similar" doc:"Posts of any age that share their audience with the viewer's."`
-	Network   Budget `json:"network" doc:"Two hops away: what followed users engaged with, and whom they follow."`
-	Community Budget `json:"community" doc:"Posts in the viewer's communities."`
-	Local     Budget `json:"local" doc:"Posts from the viewer's region."`
-	External  Budget `json:"external" doc:"The answer of the external recommender."`
-	Trending  Budget `json:"trending" doc:"Posts of any age with the most engagement over hours, days and months."`
-	Latest    Budget `json:"latest" doc:"The newest posts."`
-	Fresh     Budget `json:"fresh" doc:"A sample of new posts that few have seen, little-seen authors first."`
-	Outside   Budget `json:"outside" doc:"Popular posts outside the viewer's interests."`
+	Following  Budget `json:"following" doc:"Recent posts of followed authors."`
+	Interests  Budget `json:"interests" doc:"New and lasting posts on the viewer's tags, categories, terms and authors."`
+	Related    Budget `json:"related" doc:"Posts on tags that occur beside the viewer's."`
+	Peers      Budget `json:"peers" doc:"What similar users engaged with lately."`
+	Similar    Budget `json:"similar" doc:"Posts of any age that share their audience with the viewer's."`
+	Sequence   Budget `json:"sequence" doc:"What others engaged with just after the viewer's last posts."`
+	Factors    Budget `json:"factors" doc:"Posts whose audiences resemble those of the viewer's posts."`
+	Embeddings Budget `json:"embeddings" doc:"Posts whose embeddings are near those of the viewer's posts."`
+	Network    Budget `json:"network" doc:"Two hops away: what followed users engaged with, and whom they follow."`
+	Community  Budget `json:"community" doc:"Posts in the viewer's communities."`
+	Local      Budget `json:"local" doc:"Posts from the viewer's region."`
+	External   Budget `json:"external" doc:"The answer of the external recommender."`
+	Trending   Budget `json:"trending" doc:"Posts of any age with the most engagement over hours, days and months."`
+	Latest     Budget `json:"latest" doc:"The newest posts."`
+	Fresh      Budget `json:"fresh" doc:"A sample of new posts that few have seen, little-seen authors first."`
+	Outside    Budget `json:"outside" doc:"Popular posts outside the viewer's interests."`
 }
 
 // ExternalConfig names the external recommender.

@@ -13,7 +13,7 @@ var Interests = &Source{
 }
 
 func findInterests(r *run) {
-	streaks := r.Profile.Streaks()
+	streaks := append(r.Profile.InSession(), r.Profile.Streaks()...)
 	for _, streak := range streaks {
 		r.takeWith(streak.Row, r.share(0.5, len(streaks)))
 	}

@@ -15,7 +15,8 @@ var Peers = &Source{
 func findPeers(r *run) { r.takeByVotes(func(v *model.Votes) float64 { return v.Recent }) }
 
 func (r *run) takeByVotes(score func(*model.Votes) float64) {
-	// The viewer's own seeds get many votes, and are mostly excluded.
-	n := 2*r.quota + min(model.PeerSeeds, len(r.Profile.Seeds))
-	r.take(model.Rows(r.Peers.Votes.Best(n, score)), r.quota)
+	r.take(model.Rows(r.Peers.Votes.Best(r.withSeeds(r.quota), score)), r.quota)
 }
+
+// withSeeds is how long a list must be to give n posts, when the viewer's own seeds lead it and are excluded.
+func (r *run) withSeeds(n int) int { return 2*n + min(model.PeerSeeds, len(r.Profile.Seeds)) }

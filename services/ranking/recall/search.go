@@ -40,6 +40,9 @@ type Request struct {
 	Explain   string
 	Fetched   Fetched
 	Stopwatch func() time.Duration
+	Discreet  bool
+	LongTerm  *model.LongTerm
+	Like      *feed.Post
 
 	Budgets     *Budgets
 	External    *ExternalConfig
@@ -100,12 +103,28 @@ func (s *Search) Prepare(m *model.Model, req Request) {
 	s.barred = s.appendAttributes(s.barred[:0], model.Community, req.Viewer.ClosedCommunities)
 	s.barred = s.appendAttributes(s.barred, model.Author, req.Viewer.HiddenAuthors)
 	s.barred = s.appendAttributes(s.barred, model.ContentLabel, req.Viewer.HiddenLabels)
-	s.Profile.Sum(m, &model.ProfileRequest{
+	profile := &model.ProfileRequest{
 		User: s.viewer, Interests: req.Viewer.Interests, Communities: req.Viewer.Communities, Actions: req.Actions, Taste: req.Taste, Now: req.Now,
-	})
+		LeastEngagers: s.LeastEngagers(), LongTerm: req.LongTerm,
+	}
+	if req.Like != nil {
+		profile.Like = m.Describe(req.Like)
+	}
+	s.Profile.Sum(m, profile)
 	s.Peers.Find(m, s.viewer, s.Profile.Seeds, req.Now)
+	if req.Discreet {
+		s.Peers.DropVotesOfFew()
+	}
 	s.activeFollowed = s.findActiveFollowed()
 	s.excludeActedOn()
+}
+
+// LeastEngagers is the audience that a post needs for its factors to count. The viewer may be one of it.
+func (s *Search) LeastEngagers() float32 {
+	if s.Discreet {
+		return feed.LeastCrowd + 1
+	}
+	return 0
 }
 
 func (s *Search) appendAttributes(to []model.Ref, kind model.Kind, values []string) []model.Ref {

@@ -11,6 +11,7 @@ import (
 // The placements, as explain shows them.
 const (
 	PlacedByStreak  = "STREAK"
+	PlacedBySession = "SESSION"
 	PlacedByChoice  = "CHOSEN_INTEREST"
 	PlacedToExplore = "EXPLORATION"
 )
@@ -33,26 +34,34 @@ func ExplorationFloor(s *Scorer) []Floor {
 }
 
 // StreakFloors keep places for each label that has many of the viewer's latest likes.
-func StreakFloors(s *Scorer) (floors []Floor) {
-	for _, streak := range s.search.Profile.Streaks() {
+func StreakFloors(s *Scorer) []Floor {
+	return s.labelFloors(s.search.Profile.Streaks(), PlacedByStreak, s.search.Taste.StreakShare)
+}
+
+// SessionFloors keep places for each label that the viewer has just taken to, so that a scroll follows them.
+func SessionFloors(s *Scorer) []Floor {
+	return s.labelFloors(s.search.Profile.InSession(), PlacedBySession, s.search.Taste.SessionShare)
+}
+
+func (s *Scorer) labelFloors(labels []model.Scored, placement string, share float64) (floors []Floor) {
+	for _, label := range labels {
 		floors = append(floors, Floor{
-			placement: PlacedByStreak, share: s.search.Taste.StreakShare, headStart: leading, queue: s.byScore,
-			covers: func(c *Candidate) bool { return s.has(c, streak.Row) },
+			placement: placement, share: share, headStart: leading, queue: s.byScore,
+			covers: func(c *Candidate) bool { return s.has(c, label.Row) },
 		})
 	}
 	return floors
 }
 
-// ChosenInterestsFloor keeps places for the interests that a viewer named, until they engage with something.
+// ChosenInterestsFloor keeps places for the interests that a viewer named. Its share fades as their actions say more.
 func ChosenInterestsFloor(s *Scorer) []Floor {
-	profile := &s.search.Profile
-	if len(profile.Seeds) > 0 || len(s.search.Viewer.Interests) == 0 {
+	// halfEvidence is eight likes at their default weight.
+	const halfEvidence = 40
+	if len(s.search.Viewer.Interests) == 0 {
 		return nil
 	}
-	return []Floor{{
-		placement: PlacedByChoice, share: s.search.Taste.StreakShare, headStart: leading, queue: s.byScore,
-		covers: func(c *Candidate) bool { return profile.Preferences.Get(c.Label).Chosen },
-	}}
+	share := s.search.Taste.StreakShare * (1 - saturate(s.search.Profile.Evidence, halfEvidence))
+	return []Floor{{placement: PlacedByChoice, share: share, headStart: leading, queue: s.byScore, covers: func(c *Candidate) bool { return c.chosen }}}
 }
 
 // ShowLessCeilings halve the share of a label or an author for each showLess on it, unless the viewer has since made a

@@ -8,18 +8,6 @@ import (
 
 // The features of how a post suits this viewer.
 var (
-	// Peers is the log of the recent votes of the viewer's peers.
-	Peers = &Feature{Name: "peers", Version: 1, Weight: 0.3, value: func(p *pair) float64 {
-		return logScaled(p.votes.Recent, 30)
-	}}
-	// Similar is the log of their votes at any time.
-	Similar = &Feature{Name: "similar", Version: 1, Weight: 0.3, value: func(p *pair) float64 {
-		return logScaled(p.votes.AllTime, 30)
-	}}
-	// SimilarNiche is Similar relative to the post's audience.
-	SimilarNiche = &Feature{Name: "similarNiche", Version: 1, value: func(p *pair) float64 {
-		return logScaled(p.votes.AllTime/math.Sqrt(1+float64(p.post.Engagers)), 30)
-	}}
 	// Interest is the cosine of the post's labels and the profile's.
 	Interest = &Feature{Name: "interest", Version: 1, Weight: 3, value: func(p *pair) float64 {
 		return p.labelAffinity / math.Sqrt(float64(p.post.LabelCount))
@@ -32,6 +20,10 @@ var (
 	Author = &Feature{Name: "author", Version: 1, Weight: 1.5, value: func(p *pair) float64 {
 		return saturate(p.authorLiking, 5)
 	}}
+	// Swiped is how much the viewer's quick swipes count against the post's attributes, from 0 to 1.
+	Swiped = &Feature{Name: "swiped", Version: 1, Weight: -4, value: func(p *pair) float64 {
+		return saturate(p.swipes, halfAversion)
+	}}
 	// SinceVisit is 1 for a post that was published since the viewer's last visit.
 	SinceVisit = &Feature{Name: "sinceVisit", Version: 1, Weight: 0.5, value: func(p *pair) float64 {
 		return p.afterLastVisit(p.post.Published)
@@ -42,15 +34,15 @@ var (
 	}}
 	// AgeHabit lets age cost less for a viewer who usually engages with old posts.
 	AgeHabit = &Feature{Name: "ageHabit", Version: 1, Weight: 0.05, value: func(p *pair) float64 {
-		return p.logAge * (p.Profile.UsualLogAge - typicalLogHours)
+		return p.logAge * (p.Profile.LogAge.Value() - typicalLogHours)
 	}}
 	// IdleHabit does the same for idleness.
 	IdleHabit = &Feature{Name: "idleHabit", Version: 1, value: func(p *pair) float64 {
-		return p.logIdle * (p.Profile.UsualLogAge - typicalLogHours)
+		return p.logIdle * (p.Profile.LogAge.Value() - typicalLogHours)
 	}}
 	// CrowdHabit lets popularity count more for a viewer who usually engages with popular posts.
 	CrowdHabit = &Feature{Name: "crowdHabit", Version: 1, value: func(p *pair) float64 {
-		return logScaled(float64(p.post.Engagers), 1) * (p.Profile.UsualLogEngagers - typicalLogEngagers)
+		return logScaled(float64(p.post.Engagers), 1) * (p.Profile.LogEngagers.Value() - typicalLogEngagers)
 	}}
 	// AgeActivity lets the cost of age depend on how active the viewer is.
 	AgeActivity = &Feature{Name: "ageActivity", Version: 1, value: func(p *pair) float64 {

@@ -14,8 +14,6 @@ var (
 	Source = &Feature{Name: "source", Version: 1, Weight: 1, Fixed: true, value: func(p *pair) float64 {
 		return p.sourceBonus
 	}}
-	// Quality compares the post's smoothed rate of approval with the deployment's, so that an average post has 0.5.
-	Quality = &Feature{Name: "quality", Version: 1, Weight: 2, Fixed: true, fallback: 0.5, value: quality}
 	// Completeness is a quarter each for text, a longer text, a label and media.
 	Completeness = &Feature{Name: "completeness", Version: 1, Weight: 0.1, Fixed: true, value: func(p *pair) float64 {
 		return p.post.Completeness()
@@ -24,9 +22,9 @@ var (
 	Exploration = &Feature{Name: "exploration", Version: 1, Weight: 0.1, Fixed: true, value: func(p *pair) float64 {
 		return p.Exploration.Novelty(p.post, p.Now)
 	}}
-	// Aversion is how much the viewer's actions count against the post's attributes, from 0 to 1.
+	// Aversion is how much the viewer's negative actions count against the post's attributes, from 0 to 1.
 	Aversion = &Feature{Name: "aversion", Version: 1, Weight: -4, Fixed: true, value: func(p *pair) float64 {
-		return saturate(p.aversion, 15)
+		return saturate(p.aversion, halfAversion)
 	}}
 	// Risk is the smoothed share of the post's audience that reported it. It reaches a half at one in ten.
 	Risk = &Feature{Name: "risk", Version: 1, Weight: -5, Fixed: true, value: func(p *pair) float64 {
@@ -37,18 +35,8 @@ var (
 )
 
 const (
-	minImpressions = 10
+	// halfAversion is the weight of the actions that give half of the full aversion: one showLess.
+	halfAversion = 15
 	// priorImpressions is how many average impressions a post's rates are smoothed with.
 	priorImpressions = 20
 )
-
-func quality(p *pair) float64 {
-	if p.post.Impressions < minImpressions {
-		return missing
-	}
-	allApproval, allImpressions := p.Model.Totals()
-	usual := (allApproval + 1) / (allImpressions + priorImpressions)
-	shown := float64(p.post.Reach()) + priorImpressions
-	approval := (float64(p.post.Approval) + usual*priorImpressions) / shown
-	return approval / (approval + usual + 2*float64(p.post.Rejections)/shown)
-}

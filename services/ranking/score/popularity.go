@@ -1,21 +1,19 @@
 package score
 
-import (
-	"math"
-
-	"twinfeed/services/ranking/model"
-)
+import "twinfeed/services/ranking/model"
 
 // The features of how popular a post is.
 var (
-	// Pulse4h is the log of the engagement, decayed at a half-life of four hours. The next three differ in the half-life.
+	// Pulse15m is the log of the engagement, decayed at a half-life of 15 minutes. The next five differ in the half-life.
+	Pulse15m = &Feature{Name: "pulse15m", Version: 1, value: decayedEngagement(model.QuarterHour)}
+	Pulse1h  = &Feature{Name: "pulse1h", Version: 1, value: decayedEngagement(model.OneHour)}
 	Pulse4h  = &Feature{Name: "pulse4h", Version: 1, Weight: 0.1, value: decayedEngagement(model.FourHours)}
 	Pulse1d  = &Feature{Name: "pulse1d", Version: 1, Weight: 0.2, value: decayedEngagement(model.OneDay)}
 	Pulse7d  = &Feature{Name: "pulse7d", Version: 1, Weight: 0.2, value: decayedEngagement(model.OneWeek)}
 	Pulse60d = &Feature{Name: "pulse60d", Version: 1, Weight: 0.1, value: decayedEngagement(model.TwoMonths)}
 	// Engagers is the log of the people who engaged.
 	Engagers = &Feature{Name: "engagers", Version: 1, value: func(p *pair) float64 {
-		return math.Log1p(p.post.AllEngagers())
+		return p.logEngagers
 	}}
 	// Untouched is 1 if nobody engaged.
 	Untouched = &Feature{Name: "untouched", Version: 1, value: func(p *pair) float64 {

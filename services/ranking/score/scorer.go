@@ -19,8 +19,10 @@ type Candidate struct {
 	Placement string
 	// unwelcome says that the viewer is averse to the post, or that anyone has reported it.
 	unwelcome bool
-	placed    bool
-	ceilings  ceilingSet
+	// chosen says that it has a label which the viewer named as an interest.
+	chosen   bool
+	placed   bool
+	ceilings ceilingSet
 }
 
 // Scorer holds one search's candidates with their features. It can be used again after Release.
@@ -34,8 +36,7 @@ type Scorer struct {
 	values    []float32
 	defaulted []bool
 	// defaults counts the fallbacks of each feature.
-	defaults []int
-	// byScore is the result of Order.
+	defaults      []int
 	byScore       []*Candidate
 	postsByAuthor model.RowMap[int32]
 }
@@ -54,12 +55,24 @@ func (s *Scorer) Describe(search *recall.Search, features Features) {
 	for i := range s.Candidates {
 		c, from, to := &s.Candidates[i], i*width, (i+1)*width
 		c.Candidate, c.Values, c.Defaulted = &search.Candidates[i], s.values[from:to], s.defaulted[from:to]
+		s.pair.setCandidate(c.Candidate)
 		s.describe(c, s.defaults)
 	}
 }
 
 // DescribeOther computes the features that a post would have had, had it been recalled.
 func (s *Scorer) DescribeOther(post model.Ref) *Candidate {
+	s.pair.setCandidate(&recall.Candidate{Post: post})
+	return s.describeAlone(post)
+}
+
+// DescribeOutsider is DescribeOther for a post that the model need not hold.
+func (s *Scorer) DescribeOutsider(o *model.Outsider) *Candidate {
+	s.pair.setOutsider(o)
+	return s.describeAlone(o.Row)
+}
+
+func (s *Scorer) describeAlone(post model.Ref) *Candidate {
 	width := len(s.features)
 	c := &Candidate{Candidate: &recall.Candidate{Post: post}, Values: make([]float32, width), Defaulted: make([]bool, width)}
 	s.describe(c, make([]int, width))
@@ -68,8 +81,8 @@ func (s *Scorer) DescribeOther(post model.Ref) *Candidate {
 
 func (s *Scorer) describe(c *Candidate, defaults []int) {
 	p := &s.pair
-	p.setCandidate(c.Candidate)
-	c.unwelcome = p.aversion > 0 || p.post.Reports > 0
+	c.unwelcome = p.aversion+p.swipes > 0 || p.post.Reports > 0
+	c.chosen = p.chosen
 	values := c.Values[:len(s.features)]
 	for k, feature := range s.features {
 		value := float32(feature.value(p))
@@ -116,6 +129,9 @@ func (s *Scorer) Order(w Weights) {
 	}
 	slices.SortFunc(s.byScore, s.Compare)
 }
+
+// ByScore is the result of Order.
+func (s *Scorer) ByScore() []*Candidate { return s.byScore }
 
 // Compare puts the higher score first, and of equal scores the newer post.
 func (s *Scorer) Compare(x, y *Candidate) int {

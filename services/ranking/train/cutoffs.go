@@ -3,8 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -16,14 +14,9 @@ import (
 // cutoff is a past time at which the replay stops, with what a sample of users did from then until a later time.
 type cutoff struct {
 	at, until feed.Time
-	later     map[string][]laterAction
+	later     map[string]*future
 	// Users whose draw is above maxDraw are outside the sample.
 	maxDraw uint64
-}
-
-type laterAction struct {
-	postID string
-	action model.Actions
 }
 
 // pickCutoffs spaces up to n cutoffs evenly over the actions of the training window, so quiet times get few.
@@ -39,7 +32,10 @@ func pickCutoffs(ctx context.Context, w model.Window, cfg *ranking.TrainingConfi
 	const leastActions = 20_000
 	first = min(first, len(times)-leastActions/stride)
 	times = times[max(first, len(times)/5):]
-	horizon := min(model.Days(cfg.HorizonDays), (last-times[0])/8)
+	// A short horizon teaches sharper weights, but it must hold something to learn from.
+	const leastActionsInHorizon = 100
+	span := last - times[0]
+	horizon := min(max(model.Days(cfg.HorizonDays), span*leastActionsInHorizon/feed.Time(len(times)*stride)), span/8)
 	end, _ := slices.BinarySearch(times, last-horizon/2)
 	// In a short history close cutoffs repeat each other, and in a long one each costs a pass over a large model.
 	const actionsPerCutoff, fullUpTo = 100, 150_000
@@ -49,7 +45,7 @@ func pickCutoffs(ctx context.Context, w model.Window, cfg *ranking.TrainingConfi
 	for i := 0; i < n && horizon > 0 && end > 0; i++ {
 		// Stepping back by up to a horizon puts cutoffs in nights and weekends too.
 		at := times[i*end/n] - feed.Time(random.Int64N(int64(horizon)))
-		cutoffs = append(cutoffs, cutoff{at: at, until: min(now, at+horizon), later: map[string][]laterAction{}, maxDraw: math.MaxUint64})
+		cutoffs = append(cutoffs, cutoff{at: at, until: min(now, at+horizon)})
 	}
 	slices.SortFunc(cutoffs, func(a, b cutoff) int { return cmp.Compare(a.at, b.at) })
 	return slices.CompactFunc(cutoffs, func(a, b cutoff) bool { return a.at == b.at }), nil
@@ -72,40 +68,4 @@ func sampleTimes(ctx context.Context, w model.Window, now feed.Time) (times []fe
 		seen++
 	})
 	return times, stride, seen, err
-}
-
-// readLaterActions finds out what up to about users people did after each cutoff.
-func readLaterActions(ctx context.Context, history model.History, cutoffs []cutoff, users int) error {
-	open := cutoffs
-	return history.ActionsBetween(ctx, cutoffs[0].at, cutoffs[len(cutoffs)-1].until, func(e *feed.Event, _ int64) {
-		for len(open) > 0 && open[0].until < e.At {
-			open = open[1:]
-		}
-		action := model.ActionOf(e)
-		if action&(model.Positive|model.Negative) == 0 || e.Throttled || model.IsGuest(e.UserID) {
-			return
-		}
-		for i := 0; i < len(open) && open[i].at < e.At; i++ {
-			open[i].note(e.UserID, laterAction{e.PostID, action}, users)
-		}
-	})
-}
-
-// draw is a user's place in the cutoff's random order.
-func (c *cutoff) draw(userID string) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	return feed.Fingerprint(userID) * (2*uint64(c.at) + 1) * odd
-}
-
-func (c *cutoff) note(userID string, next laterAction, users int) {
-	const mostActions = 32
-	if c.draw(userID) > c.maxDraw || len(c.later[userID]) == mostActions {
-		return
-	}
-	c.later[userID] = append(c.later[userID], next)
-	if len(c.later) > users {
-		// The sample is too large: drop about a quarter of it.
-		c.maxDraw -= c.maxDraw / 4
-		maps.DeleteFunc(c.later, func(id string, _ []laterAction) bool { return c.draw(id) > c.maxDraw })
-	}
 }

@@ -3,20 +3,17 @@ package train
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
 
 	"twinfeed/feed"
 	"twinfeed/services/ranking"
 	"twinfeed/services/ranking/model"
+	"twinfeed/services/ranking/score"
 )
 
 const (
 	// evaluatedCutoffs are the last quarter of all that are picked.
 	evaluatedCutoffs = 24
 	queriesPerCutoff = 200
-	// baselineDepth is how long a baseline's list is before a user's own and seen posts are taken out.
-	baselineDepth = 2000
 )
 
 // ErrTooLittleHistory says that there is nothing to evaluate on.
@@ -28,6 +25,8 @@ type Report struct {
 	Through feed.Time `json:"through"`
 	// Cases are pairs of a cutoff and a user who engaged after it.
 	Cases int `json:"cases"`
+	// ShownCases are those in which the user also passed over something that they were shown.
+	ShownCases int `json:"shownCases"`
 	// Training used only what happened before From.
 	Training Result    `json:"training"`
 	Rankers  []Measure `json:"rankers"`
@@ -38,16 +37,24 @@ type Measure struct {
 	Name   string  `json:"name"`
 	NDCG   float64 `json:"ndcg"`
 	Recall float64 `json:"recall"`
+	// AUC is how often a shown post that was engaged with scores above one that was passed over. It is 0 without ShownCases.
+	AUC float64 `json:"auc"`
 	// Coverage is the share of all posts in the model that were on any page.
 	Coverage float64 `json:"coverage"`
 	// Diversity is the share of the pairs of posts on a page that have no author, tag or category in common.
 	Diversity float64 `json:"diversity"`
 }
 
+// contender is a ranker, with its measures so far.
 type contender struct {
-	Measure
-	page  func(*ranking.Build) []model.Ref
-	shown map[model.Ref]struct{}
+	name string
+	// needsImpressions leaves it out of the report of a history without any.
+	needsImpressions bool
+	page             func(*ranking.Build) []model.Ref
+	score            func(*ranking.Build) ofShown
+
+	ndcg, recall, auc, diversity mean
+	onPages                      model.RowMap[struct{}]
 }
 
 // Evaluate trains on the earlier part of a window, as the periodic job would have, and replays the rest.
@@ -62,103 +69,71 @@ func Evaluate(ctx context.Context, w model.Window, cfg *ranking.Config, now feed
 	}
 	report := Report{From: cutoffs[0].at, Through: cutoffs[len(cutoffs)-1].until}
 	if cfg.Training.Enabled && cfg.Preset == ranking.PresetLearned {
-		report.Training, err = Run(ctx, w, cfg, nil, report.From)
+		report.Training, err = Run(ctx, w, cfg, score.Trained{}, report.From)
 		if err != nil {
 			return Report{}, err
 		}
 	}
-	if err := readLaterActions(ctx, w.History, cutoffs, 6*queriesPerCutoff); err != nil {
-		return Report{}, err
+	contenders := []*contender{forYou("For You", cfg, report.Training.Trained)}
+	if report.Training.Better() {
+		contenders = append(contenders, forYou("For You, untrained", cfg, score.Trained{}))
 	}
-	contenders := newContenders(cfg, report.Training)
+	contenders = append(contenders, baselines()...)
 	r := model.NewReplay(w)
-	err = visitQueries(ctx, r, cutoffs, cfg, queriesPerCutoff, func(b *ranking.Build, q *query) {
-		report.Cases++
+	v := visitor{pools: queriesPerCutoff, shown: 4 * queriesPerCutoff}
+	v.visit = func(b *ranking.Build, q *query) error {
 		for _, c := range contenders {
-			c.record(b, q, report.Cases)
+			c.record(b, q)
 		}
-	})
+		return nil
+	}
+	err = v.run(ctx, r, cutoffs, cfg)
+	report.Cases, report.ShownCases = contenders[0].ndcg.count, contenders[0].auc.count
 	if err == nil && report.Cases == 0 {
 		err = ErrTooLittleHistory
 	}
 	for _, c := range contenders {
-		c.Coverage = float64(len(c.shown)) / float64(max(1, len(r.Model.Timeline())))
-		report.Rankers = append(report.Rankers, c.Measure)
+		if !c.needsImpressions || r.Model.Totals().Impressions > 0 {
+			report.Rankers = append(report.Rankers, Measure{
+				Name: c.name, NDCG: c.ndcg.value, Recall: c.recall.value, AUC: c.auc.value, Diversity: c.diversity.value,
+				Coverage: float64(len(c.onPages.Keys)) / float64(max(1, len(r.Model.Timeline()))),
+			})
+		}
 	}
 	return report, err
 }
 
-func newContenders(cfg *ranking.Config, training Result) (contenders []*contender) {
-	add := func(name string, page func(*ranking.Build) []model.Ref) {
-		contenders = append(contenders, &contender{Measure: Measure{Name: name}, page: page, shown: map[model.Ref]struct{}{}})
+func forYou(name string, cfg *ranking.Config, trained score.Trained) *contender {
+	ofPools, ofGiven := cfg.PoolWeights(trained), scoredBy(cfg.GivenWeights(trained))
+	return &contender{
+		name:  name,
+		page:  func(b *ranking.Build) []model.Ref { return firstPage(b, ofPools) },
+		score: func(*ranking.Build) ofShown { return ofGiven },
 	}
-	untrained := cfg.Weights(nil)
-	if training.Better {
-		trained := cfg.Weights(training.Learned)
-		add("For You", func(b *ranking.Build) []model.Ref { return firstPage(b, trained) })
-		add("For You, untrained", func(b *ranking.Build) []model.Ref { return firstPage(b, untrained) })
-	} else {
-		add("For You", func(b *ranking.Build) []model.Ref { return firstPage(b, untrained) })
-	}
-	add("newest", baseline(func(*model.Model, feed.Time) []model.Scored { return nil }))
-	add("Hot", baseline(hottest))
-	add("most engaged in 7 days", baseline(mostEngaged))
-	return contenders
 }
 
-func (c *contender) record(b *ranking.Build, q *query, cases int) {
+func (c *contender) record(b *ranking.Build, q *query) {
+	if auc, stake := q.auc(c.score(b), oneIfEngaged); stake > 0 {
+		c.auc.add(auc)
+	}
+	if !q.hasPool {
+		return
+	}
 	page := c.page(b)
 	ndcg, recall := q.judge(page)
-	c.NDCG += (ndcg - c.NDCG) / float64(cases)
-	c.Recall += (recall - c.Recall) / float64(cases)
-	c.Diversity += (diversity(b.Search.Model, page) - c.Diversity) / float64(cases)
-	for _, i := range page {
-		c.shown[i] = struct{}{}
+	c.ndcg.add(ndcg)
+	c.recall.add(recall)
+	c.diversity.add(diversity(b.Search.Model, page))
+	for _, post := range page {
+		c.onPages.At(post)
 	}
 }
 
-// baseline serves one list to everyone, followed by the newest posts.
-func baseline(top func(*model.Model, feed.Time) []model.Scored) func(*ranking.Build) []model.Ref {
-	var list []model.Ref
-	listedAt := feed.Time(math.MinInt64)
-	return func(b *ranking.Build) (page []model.Ref) {
-		m, now := b.Search.Model, b.Search.Now
-		if now != listedAt {
-			listedAt = now
-			list = slices.Collect(model.Rows(top(m, now)))
-			timeline := m.Timeline()
-			for _, entry := range slices.Backward(timeline[max(0, len(timeline)-baselineDepth):]) {
-				list = append(list, entry.Post)
-			}
-		}
-		for i := 0; i < len(list) && len(page) < pageSize; i++ {
-			if b.Search.Eligible(list[i]) && !slices.Contains(page, list[i]) {
-				page = append(page, list[i])
-			}
-		}
-		return page
+func oneIfEngaged(p *shownPost) float64 {
+	if p.engaged() {
+		return 1
 	}
-}
-
-func hottest(m *model.Model, now feed.Time) []model.Scored {
-	top := model.TopK{K: baselineDepth}
-	for _, entry := range slices.Backward(m.Timeline()) {
-		if entry.At < feed.DefaultHotFormula.WindowStart(now) {
-			break
-		}
-		top.Offer(entry.Post, m.Post(entry.Post).Hot(now))
-	}
-	return top.Sorted()
-}
-
-func mostEngaged(m *model.Model, now feed.Time) []model.Scored {
-	var engagers model.RowMap[float64]
-	for in := range m.AllInteractions() {
-		if in.Counted&model.Positive != 0 && in.At() > now-7*feed.Day {
-			*engagers.At(in.Post)++
-		}
-	}
-	return engagers.Best(baselineDepth, model.Itself)
+	return 0
 }
 
 func diversity(m *model.Model, page []model.Ref) float64 {

@@ -3,9 +3,9 @@ package train
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
 
 	"twinfeed/services/ranking"
@@ -13,117 +13,137 @@ import (
 )
 
 const (
-	// priorStrength draws the weights toward their defaults, about as hard as this many examples would.
+	// priorStrength draws the weights toward the prior, about as hard as this many examples would.
 	priorStrength = 50
 	// leastDeviation keeps a feature that barely varied in training from getting a huge weight, which would swamp the
 	// score once it does vary.
 	leastDeviation = 0.05
 )
 
-// objective is softmax cross-entropy plus a pull toward the prior. Its variables are the free weights' distances
-// from the prior, in units of each feature's standard deviation.
-type objective struct {
-	examples []example
-	prior    score.Weights
-	// free lists the features whose weights are learned.
-	free      []int
-	deviation []float64
-	// The optimiser asks for the loss and the gradient separately, at the same point.
-	at, gradient []float64
-	loss         float64
+// fitter minimises softmax cross-entropy over more examples than fit in memory. It fits a batch at a time, and keeps of
+// each only a quadratic that approximates its loss near the optimum.
+type fitter struct {
+	// prior and weights have one for each value of a row. free lists those that are learned.
+	prior, weights score.Weights
+	free           []int
+	dropsNoise     bool
+
+	batch                []*example
+	batchBytes, maxBytes int64
+	examples             int
+	// totalWeight and variances are sums over all examples so far.
+	totalWeight float64
+	variances   []float64
+	// The earlier batches' loss is x'·curvature·x/2 − pull'·x, for the free weights x.
+	curvature *mat.SymDense
+	pull      *mat.VecDense
 }
 
-func fit(ctx context.Context, examples []example, cfg *ranking.Config) (score.Learned, error) {
-	o := objective{examples: examples, prior: cfg.Weights(nil), deviation: deviations(examples)}
-	features := ranking.Features()
-	for k, feature := range features {
-		_, pinned := cfg.Pinned[feature.Name]
-		if !pinned && !feature.Fixed && o.deviation[k] > 1e-6 {
-			o.free = append(o.free, k)
-			o.deviation[k] = max(o.deviation[k], leastDeviation)
+// newFitter learns the weights that are neither fixed nor pinned.
+func newFitter(cfg *ranking.Config, prior score.Weights, maxBytes int64) *fitter {
+	f := &fitter{prior: append(slices.Clone(prior), 0), maxBytes: maxBytes, variances: make([]float64, width)}
+	for k, feature := range ranking.Features() {
+		if _, pinned := cfg.Pinned[feature.Name]; !pinned && !feature.Fixed {
+			f.free = append(f.free, k)
 		}
 	}
+	f.free = append(f.free, width-1)
+	f.weights = slices.Clone(f.prior)
+	f.curvature, f.pull = mat.NewSymDense(len(f.free), nil), mat.NewVecDense(len(f.free), nil)
+	return f
+}
+
+// add passes over nil.
+func (f *fitter) add(ctx context.Context, e *example) error {
+	if e == nil {
+		return nil
+	}
+	f.batch, f.batchBytes = append(f.batch, e), f.batchBytes+e.bytes()
+	f.examples++
+	f.totalWeight += e.weight
+	f.addVariances(e)
+	if f.batchBytes < f.maxBytes {
+		return nil
+	}
+	return f.fitBatch(ctx)
+}
+
+// addVariances measures each value's variance within the example, since only differences within one matter.
+func (f *fitter) addVariances(e *example) {
+	for _, k := range f.free {
+		var sum, squares float64
+		for i := range e.rows {
+			value := float64(e.values[i*width+k] - e.values[k])
+			sum, squares = sum+value, squares+value*value
+		}
+		n := float64(len(e.rows))
+		f.variances[k] += max(0, squares/n-sum*sum/n/n)
+	}
+}
+
+// learned gives the weights of the features that varied. It is nil without examples.
+func (f *fitter) learned(ctx context.Context) (score.Learned, error) {
+	if err := f.fitBatch(ctx); err != nil || f.examples == 0 {
+		return nil, err
+	}
+	if f.dropsNoise {
+		f.dropNoise()
+	}
 	learned := score.Learned{}
-	if len(o.free) == 0 {
-		return learned, nil
-	}
-	const iterations, tolerance = 100, 1e-4
-	result, err := optimize.Minimize(optimize.Problem{
-		Func:   func(x []float64) float64 { o.evaluate(x); return o.loss },
-		Grad:   func(gradient, x []float64) { o.evaluate(x); copy(gradient, o.gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}, make([]float64, len(o.free)), &optimize.Settings{MajorIterations: iterations, GradientThreshold: tolerance}, &optimize.LBFGS{})
-	// A line search that stalls near the optimum leaves a usable point, and the held-out cases judge it like any other.
-	if result == nil || ctx.Err() != nil {
-		return nil, fmt.Errorf("fit the weights: %w", err)
-	}
-	w := o.weights(result.X)
-	for _, k := range o.free {
-		learned[features[k].Key()] = w[k]
+	for k, feature := range ranking.Features() {
+		if f.variances[k] > 1e-12*float64(f.examples) {
+			learned[feature.Key()] = f.weights[k]
+		}
 	}
 	return learned, nil
 }
 
-// deviations measures each feature's standard deviation within examples, since only differences within one matter.
-func deviations(examples []example) []float64 {
-	deviation := make([]float64, len(ranking.Features()))
-	for _, e := range examples {
-		for k := range deviation {
-			var sum, squares float64
-			for i := range e.rows {
-				value := float64(e.valuesOf(i)[k] - e.valuesOf(0)[k])
-				sum, squares = sum+value, squares+value*value
-			}
-			n := float64(len(e.rows))
-			deviation[k] += max(0, squares/n-sum*sum/n/n) / float64(len(examples))
-		}
+// fitBatch runs Newton's method on the batch's loss, the earlier batches' and the pull toward the prior.
+func (f *fitter) fitBatch(ctx context.Context) error {
+	if len(f.batch) == 0 {
+		return nil
 	}
-	for k := range deviation {
-		deviation[k] = math.Sqrt(deviation[k])
+	size := len(f.free)
+	curvature, pull := f.withPrior(f.strengths())
+	start := make([]float64, size)
+	for i, k := range f.free {
+		start[i] = f.weights[k]
 	}
-	return deviation
+	const iterations, tolerancePerWeight = 12, 1e-4
+	result, err := optimize.Minimize(optimize.Problem{
+		Func: func(x []float64) float64 {
+			at := mat.NewVecDense(size, x)
+			return f.measure(x, nil, nil) + mat.Inner(at, curvature, at)/2 - mat.Dot(pull, at)
+		},
+		Grad: func(gradient, x []float64) {
+			slope := mat.NewVecDense(size, gradient)
+			slope.MulVec(curvature, mat.NewVecDense(size, x))
+			slope.SubVec(slope, pull)
+			f.measure(x, gradient, nil)
+		},
+		Hess: func(hessian *mat.SymDense, x []float64) {
+			hessian.CopySym(curvature)
+			f.measure(x, nil, hessian)
+		},
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}, start, &optimize.Settings{MajorIterations: iterations, GradientThreshold: tolerancePerWeight * f.totalWeight}, &optimize.Newton{})
+	// A line search that stalls near the optimum leaves a usable point, and the held-out cases judge it like any other.
+	if result == nil || ctx.Err() != nil {
+		return fmt.Errorf("fit the weights: %w", err)
+	}
+	f.absorb(result.X)
+	return nil
 }
 
-func (o *objective) weights(x []float64) score.Weights {
-	w := slices.Clone(o.prior)
-	for i, k := range o.free {
-		w[k] += x[i] / o.deviation[k]
-	}
-	return w
-}
-
-func (o *objective) evaluate(x []float64) {
-	if slices.Equal(x, o.at) {
-		return
-	}
-	o.at, o.loss = slices.Clone(x), 0
-	w := o.weights(x)
-	slope := make([]float64, len(w))
-	var odds []float64
-	for _, e := range o.examples {
-		odds = odds[:0]
-		for i, row := range e.rows {
-			odds = append(odds, w.Score(e.valuesOf(i))+float64(row.offset))
-		}
-		top, total := slices.Max(odds), 0.0
-		for i, row := range e.rows {
-			o.loss -= float64(row.gain) * (odds[i] - top)
-			odds[i] = math.Exp(odds[i] - top)
-			total += odds[i]
-		}
-		o.loss += math.Log(total)
-		for i, row := range e.rows {
-			miss := odds[i]/total - float64(row.gain)
-			for k, value := range e.valuesOf(i)[:len(slope)] {
-				slope[k] += miss * float64(value)
-			}
-		}
-	}
-	n := float64(len(o.examples))
-	o.gradient = o.gradient[:0]
-	for i, k := range o.free {
-		o.loss += priorStrength * x[i] * x[i] / 2
-		o.gradient = append(o.gradient, (slope[k]/o.deviation[k]+priorStrength*x[i])/n)
-	}
-	o.loss /= n
+// absorb replaces the batch with its quadratic around the optimum.
+func (f *fitter) absorb(x []float64) {
+	size := len(x)
+	gradient, hessian := make([]float64, size), mat.NewSymDense(size, nil)
+	f.measure(x, gradient, hessian)
+	var pull mat.VecDense
+	pull.MulVec(hessian, mat.NewVecDense(size, x))
+	pull.SubVec(&pull, mat.NewVecDense(size, gradient))
+	f.curvature.AddSym(f.curvature, hessian)
+	f.pull.AddVec(f.pull, &pull)
+	f.batch, f.batchBytes = nil, 0
 }

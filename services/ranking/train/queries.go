@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"twinfeed/feed"
@@ -13,64 +12,131 @@ import (
 	"twinfeed/services/ranking/score"
 )
 
-// pageSize is the length of the lists that are judged.
-const pageSize = 20
+const (
+	// pageSize is the length of the lists that are judged.
+	pageSize = 20
+	// sampledPerQuery allows for the users who turn out to be new, or to have engaged only with later posts.
+	sampledPerQuery = 4
+)
 
 // query asks for one user's pool at a cutoff. Its answer is the posts that they first engaged with afterwards.
 type query struct {
 	userID string
 	wanted map[model.Ref]model.Actions
+	// hasPool is false for a query that is only about what was shown.
+	hasPool bool
+	// shown has the posts that they were first shown afterwards.
+	shown []shownPost
 }
 
-// visitQueries advances a replay to each cutoff, and visits the candidates of up to limit queries there.
-func visitQueries(ctx context.Context, r *model.Replay, cutoffs []cutoff, cfg *ranking.Config, limit int, visit func(*ranking.Build, *query)) error {
+type shownPost struct {
+	*laterPost
+	row model.Ref
+	// values are its features at the cutoff.
+	values []float32
+}
+
+// visitor takes the queries of a replay.
+type visitor struct {
+	// pools and shown are the most queries of each cutoff that get a pool, and that get their shown posts described.
+	// The second cost a fraction of the first, and each says far less.
+	pools, shown int
+	visit        func(*ranking.Build, *query) error
+	// shownUntil keeps an impression out of a second query, where futures overlap.
+	shownUntil model.RowMap[feed.Time]
+}
+
+// run advances a replay to each cutoff. It reads the futures of as many cutoffs at a time as fit in an eighth of the window's bytes.
+func (v *visitor) run(ctx context.Context, r *model.Replay, cutoffs []cutoff, cfg *ranking.Config) error {
+	room := int(r.Bytes / 8 / futureBytes)
 	for i := range cutoffs {
 		c := &cutoffs[i]
 		if err := r.Advance(ctx, c.at); err != nil {
 			return err
 		}
-		for _, q := range c.queries(r.Model, limit) {
+		if c.later == nil {
+			queries := v.pools
+			if r.Model.Totals().Impressions > 0 {
+				queries = max(queries, v.shown)
+			}
+			users := min(sampledPerQuery*queries, room)
+			if err := readFutures(ctx, r.History, cutoffs[i:min(len(cutoffs), i+room/users)], users); err != nil {
+				return err
+			}
+		}
+		for _, q := range v.queries(r.Model, c) {
 			b := q.build(r.Model, cfg, c.at)
-			visit(b, &q)
+			err := v.visit(b, &q)
 			b.Release()
+			if err != nil {
+				return err
+			}
 		}
 		c.later = nil
 	}
 	return nil
 }
 
-// queries lists up to limit users who went on to engage with a post that the model, as of the cutoff, could have given them.
-func (c *cutoff) queries(m *model.Model, limit int) (queries []query) {
+func hasMet(m *model.Model, user, post model.Ref) bool {
+	return m.FindInteraction(user, post) != model.None || m.WasShown(user, post)
+}
+
+// queries lists users who went on to engage with a post that the model, as of the cutoff, could have given them.
+func (v *visitor) queries(m *model.Model, c *cutoff) (queries []query) {
+	pools, shown := v.pools, v.shown
 	sample := slices.SortedFunc(maps.Keys(c.later), func(a, b string) int {
 		return cmp.Or(cmp.Compare(c.draw(a), c.draw(b)), cmp.Compare(a, b))
 	})
 	for _, userID := range sample {
 		viewer := m.FindUser(userID)
-		if m.User(viewer).Interactions == 0 {
-			continue
-		}
-		wanted := map[model.Ref]model.Actions{}
-		for _, next := range c.later[userID] {
-			post := m.FindPost(next.postID)
-			if p := m.Post(post); p.Recommendable && p.Author != viewer && m.FindInteraction(viewer, post) == model.None {
-				wanted[post] |= next.action
+		q, later := query{userID: userID, wanted: map[model.Ref]model.Actions{}}, c.later[userID].posts
+		for i, next := range later {
+			post := m.FindPost(next.id)
+			if p := m.Post(post); !p.Recommendable || p.Author == viewer || hasMet(m, viewer, post) {
+				continue
+			}
+			if next.engaged() {
+				q.wanted[post] = next.did
+			}
+			if next.shown {
+				q.shown = append(q.shown, shownPost{laterPost: &later[i], row: post})
 			}
 		}
-		maps.DeleteFunc(wanted, func(_ model.Ref, did model.Actions) bool { return did&model.Negative != 0 })
-		if len(wanted) > 0 && len(queries) < limit {
-			queries = append(queries, query{userID, wanted})
+		q.hasPool = pools > 0 && len(q.wanted) > 0 && m.User(viewer).Interactions > 0
+		if q.hasPool {
+			pools--
+		}
+		if shown == 0 || len(q.shown) < 2 || v.shownUntil.Get(viewer) > c.at {
+			q.shown = nil
+		} else {
+			*v.shownUntil.At(viewer) = c.until
+			shown--
+		}
+		if q.hasPool || q.shown != nil {
+			queries = append(queries, q)
 		}
 	}
 	return queries
 }
 
-// build recalls and describes the candidates. The past of follows and settings is unknown, so the viewer has none.
+func (p *laterPost) engaged() bool { return p.did&model.Hit != 0 && p.did&model.Negative == 0 }
+
+// build recalls and describes the candidates, and describes the shown posts. The past of follows and settings is unknown, so
+// the viewer has none.
 func (q *query) build(m *model.Model, cfg *ranking.Config, at feed.Time) *ranking.Build {
 	viewer := m.FindUser(q.userID)
-	return ranking.NewBuild(m, &ranking.Request{
+	build := ranking.NewBareBuild
+	if q.hasPool {
+		build = ranking.NewBuild
+	}
+	b := build(m, &ranking.Request{
 		Viewer: ranking.Viewer{ID: q.userID}, Now: at, Config: cfg, Size: 2 * pageSize,
-		Skip: func(postID string, _ uint64) bool { return m.FindInteraction(viewer, m.FindPost(postID)) != model.None },
+		Skip: func(postID string, _ uint64) bool { return hasMet(m, viewer, m.FindPost(postID)) },
 	})
+	for i := range q.shown {
+		q.shown[i].values = b.Scorer.DescribeOther(q.shown[i].row).Values
+	}
+	return b
 }
 
 // firstPage finishes the pipeline as serving does.
@@ -84,20 +150,4 @@ func firstPage(b *ranking.Build, w score.Weights) []model.Ref {
 		page[i] = pool[i].Post
 	}
 	return page
-}
-
-// judge gives a page's NDCG, and the share of the wanted posts that it has.
-func (q *query) judge(page []model.Ref) (ndcg, recall float64) {
-	var gain, ideal, hits float64
-	for rank := range pageSize {
-		worth := 1 / math.Log2(float64(rank+2))
-		if rank < len(q.wanted) {
-			ideal += worth
-		}
-		if rank < len(page) && q.wanted[page[rank]] != 0 {
-			gain += worth
-			hits++
-		}
-	}
-	return gain / ideal, hits / float64(len(q.wanted))
 }

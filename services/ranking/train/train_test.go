@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func train(t *testing.T, w *rankingtest.World, cfg *ranking.Config, current score.Learned) Result {
+func train(t *testing.T, w *rankingtest.World, cfg *ranking.Config, current score.Trained) Result {
 	t.Helper()
 	run, err := Run(t.Context(), w.Window(), cfg, current, noon)
 	must(t, err)
@@ -35,7 +35,7 @@ func TestLearningBeatsEveryBaselineOnAnEvergreenCatalogue(t *testing.T) {
 	t.Parallel()
 	report, err := Evaluate(t.Context(), rankingtest.Catalogue(120).Window(), defaults(), noon)
 	must(t, err)
-	if !report.Training.Better || len(report.Rankers) != 5 {
+	if !report.Training.Better() || len(report.Rankers) != 5 {
 		t.Fatalf("report = %+v", report)
 	}
 	ours := report.Rankers[0]
@@ -57,15 +57,15 @@ func TestNoiseCannotBePredicted(t *testing.T) {
 			w.Act(fmt.Sprint("u", dice.IntN(30)), feed.Like, feed.Time(dice.Int64N(int64(100*feed.Day))), id)
 		}
 	}
-	if run := train(t, w, defaults(), nil); run.HeldOut < 50 || run.NDCG > 0.05 {
-		t.Errorf("NDCG %.3f on %d cases", run.NDCG, run.HeldOut)
+	if run := train(t, w, defaults(), score.Trained{}); run.ReachTrial.HeldOut < 50 || run.ReachTrial.New > 0.05 {
+		t.Errorf("NDCG %.3f on %d cases", run.ReachTrial.New, run.ReachTrial.HeldOut)
 	}
 }
 
 func TestHeldOutEventsDoNotShapeTheWeights(t *testing.T) {
 	t.Parallel()
 	w, cfg := rankingtest.Catalogue(40), defaults()
-	want := train(t, w, cfg, nil)
+	want := train(t, w, cfg, score.Trained{})
 	cutoffs, err := pickCutoffs(t.Context(), w.Window(), &cfg.Training, noon, trainingCutoffs)
 	must(t, err)
 	for i := range w.Events {
@@ -73,7 +73,7 @@ func TestHeldOutEventsDoNotShapeTheWeights(t *testing.T) {
 			e.PostID = fmt.Sprint("item", i%600)
 		}
 	}
-	if got := train(t, w, cfg, nil); len(got.Learned) == 0 || !reflect.DeepEqual(got.Learned, want.Learned) || got.NDCG == want.NDCG {
+	if got := train(t, w, cfg, score.Trained{}); len(got.ReachTrial.Weights) == 0 || !reflect.DeepEqual(got.ReachTrial.Weights, want.ReachTrial.Weights) || got.ReachTrial.New == want.ReachTrial.New {
 		t.Errorf("with other held-out events: %+v\nbefore: %+v", got, want)
 	}
 }
@@ -81,12 +81,12 @@ func TestHeldOutEventsDoNotShapeTheWeights(t *testing.T) {
 func TestWeightsGoLiveOnlyIfBetterOnEnoughCases(t *testing.T) {
 	t.Parallel()
 	w, cfg := rankingtest.Catalogue(40), defaults()
-	good := train(t, w, cfg, nil)
-	if !good.Better {
+	good := train(t, w, cfg, score.Trained{})
+	if !good.Better() {
 		t.Fatalf("first run = %+v", good)
 	}
-	cfg.Training.MinHeldOut = good.HeldOut + 1
-	if train(t, w, cfg, nil).Better {
+	cfg.Training.MinHeldOut = good.ReachTrial.HeldOut + 1
+	if train(t, w, cfg, score.Trained{}).Better() {
 		t.Error("weights went live on too few cases")
 	}
 
@@ -97,7 +97,7 @@ func TestWeightsGoLiveOnlyIfBetterOnEnoughCases(t *testing.T) {
 			e.PostID = fmt.Sprint("item", 599-int((noon-e.At)/feed.Day)-i%9)
 		}
 	}
-	if stale := train(t, w, cfg, good.Learned); stale.Better || stale.NDCG >= stale.CurrentNDCG {
+	if stale := train(t, w, cfg, good.Trained); stale.Better() || stale.ReachTrial.New >= stale.ReachTrial.Current {
 		t.Errorf("run on an outdated habit = %+v", stale)
 	}
 }
@@ -107,7 +107,7 @@ func TestShortHistories(t *testing.T) {
 	burst.Act("bo", feed.Like, feed.Minute, rankingtest.Numbered("cats", 0, 50)...)
 	for _, w := range []*rankingtest.World{{}, rankingtest.FourTags(), burst} {
 		_, err := Evaluate(t.Context(), w.Window(), defaults(), noon)
-		if run := train(t, w, defaults(), nil); run.Better || !errors.Is(err, ErrTooLittleHistory) {
+		if run := train(t, w, defaults(), score.Trained{}); run.Better() || !errors.Is(err, ErrTooLittleHistory) {
 			t.Errorf("training = %+v, evaluation: %v", run, err)
 		}
 	}

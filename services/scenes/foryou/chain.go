@@ -44,23 +44,38 @@ func (c *chain) BuildNext(ctx context.Context) (bool, error) {
 	if c.children > childrenPerPage || c.children > 1 && c.List.Len() == 0 {
 		return false, paging.ErrSpent
 	}
-	r, parent := c.request, c.pool
-	id := feed.DerivedID(poolPrefix, parent.ID, filterKey(r), strconv.FormatInt(int64(c.started), 36))
-	child, err := c.service.derive(ctx, r, id, func() (feed.Version, error) { return c.service.composeChild(ctx, r, parent) })
-	if err != nil {
-		return false, err
-	}
-	c.pool, c.Listed = child, paging.Listed{List: child.Candidates}
-	return true, nil
+	err := c.branch(ctx, c.pool.Resume)
+	return err == nil, err
 }
 
-func (s *Service) composeChild(ctx context.Context, r *paging.Request, parent *versions.Version) (feed.Version, error) {
-	earlier := hashset.Of(slices.Concat(parent.Earlier, []uint64(parent.Members())))
-	size := max(r.Tuned.ForYou.PoolSize, min(len(earlier), maxChildSize))
-	child, err := s.compose(ctx, r, plan{
-		size: size, excluded: earlier, resume: parent.Resume,
-		previous: parent.Candidates.AppendRange(nil, max(0, parent.Candidates.Len()-2), 2),
-	})
+// cutHere drops the rest of the pool. That may hold posts from far down Latest, so the next one reads that from its top again.
+func (c *chain) cutHere(ctx context.Context) error {
+	return c.branch(ctx, feed.Top, strconv.Itoa(c.Index), strconv.FormatInt(pastOf(c.request.View).Revision, 36))
+}
+
+// branch moves on to a pool without the posts that the scroll has passed. The id's further parts tell it from other such pools.
+func (c *chain) branch(ctx context.Context, resume feed.Position, idParts ...string) error {
+	r := c.request
+	id := feed.DerivedID(poolPrefix, append([]string{c.pool.ID, filterKey(r), strconv.FormatInt(int64(c.started), 36)}, idParts...)...)
+	child, err := c.service.derive(ctx, r, id, func() (feed.Version, error) { return c.composeChild(ctx, resume) })
+	if err == nil {
+		c.pool, c.Listed = child, paging.Listed{List: child.Candidates}
+	}
+	return err
+}
+
+func (c *chain) composeChild(ctx context.Context, resume feed.Position) (feed.Version, error) {
+	passed := c.List.AppendRange(nil, 0, c.Index)
+	posts := slices.Clone(c.pool.Earlier)
+	for _, candidate := range passed {
+		posts = append(posts, feed.Fingerprint(candidate.ID))
+	}
+	earlier := hashset.Of(posts)
+	size := c.request.Tuned.ForYou.PoolSize
+	if c.Left() == 0 {
+		size = max(size, min(len(earlier), maxChildSize))
+	}
+	child, err := c.service.compose(ctx, c.request, plan{size: size, excluded: earlier, resume: resume, previous: passed[max(0, len(passed)-2):]})
 	child.Earlier, child.Complete = earlier, child.Complete || len(earlier) >= maxDepth
 	return child, err
 }
@@ -83,12 +98,12 @@ func (s *Service) derive(ctx context.Context, r *paging.Request, id string, comp
 
 // hasOwnPools reports whether the request reads a pool that is derived from the viewer's active one, and not that itself.
 func hasOwnPools(r *paging.Request) bool {
-	return r.Feed != "" || r.Filter.Language != "" || r.Filter.Narrows()
+	return r.Feed != "" || r.Filter.Language != "" || r.Filter.Narrows() || len(r.Interests) > 0
 }
 
 // filterKey sums up what a derived pool is narrowed and tuned by. It names the viewer, who may not be the pool's owner.
 func filterKey(r *paging.Request) string {
-	parts := []string{r.Viewer, r.Filter.Key()}
+	parts := append([]string{r.Viewer, r.Filter.Key()}, r.Interests...)
 	if declared := r.Tuned.Feed; declared != nil {
 		parts = append(parts, string(declared.Name), strconv.FormatUint(declared.Sum, 36))
 	}

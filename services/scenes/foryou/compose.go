@@ -1,7 +1,6 @@
 package foryou
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"twinfeed/internal/hashset"
 	"twinfeed/services/ranking"
 	"twinfeed/services/serving/paging"
+	"twinfeed/services/serving/viewers"
 	"twinfeed/services/serving/visibility"
 )
 
@@ -136,7 +136,7 @@ func mostlyHidden(judged []visibility.Item) bool {
 }
 
 func (s *Service) rank(ctx context.Context, c *composition, explain string) (ranking.Result, error) {
-	viewer, err := s.describe(ctx, c.View)
+	viewer, err := s.describe(ctx, c.Request)
 	if err != nil {
 		return ranking.Result{}, err
 	}
@@ -219,53 +219,26 @@ func validate(candidates []feed.Candidate, size int) error {
 	return nil
 }
 
-func (s *Service) describe(ctx context.Context, view *visibility.View) (ranking.Viewer, error) {
-	relations := view.Relations
-	follows := &relations.Follows
-	viewer := ranking.Viewer{
-		ID: view.Viewer, Interests: relations.Settings.Interests, Region: relations.Settings.Region, Communities: relations.Targets(feed.KindMember),
-		Languages: view.Languages(), HiddenLabels: view.HiddenLabels(),
-		IsFollowed: func(author string) bool { return author != view.Viewer && follows.Hashes.Has(cache.Hash(author)) },
-		Follows: func(yield func(string) bool) {
-			for i := range follows.Hashes {
-				if name := follows.Name(i); name != view.Viewer && !yield(name) {
-					return
-				}
+// describe adds the viewer's follows, and a sample of theirs.
+func (s *Service) describe(ctx context.Context, r *paging.Request) (ranking.Viewer, error) {
+	viewer, follows := viewers.Describe(r.View), &r.Relations.Follows
+	viewer.Follows = func(yield func(string) bool) {
+		for i := range follows.Hashes {
+			if name := follows.Name(i); name != r.Viewer && !yield(name) {
+				return
 			}
-		},
+		}
 	}
-	// The sample changes daily, and is the same in every process.
-	salt := feed.Fingerprint(view.Viewer + view.Now.StartOfDay().Compact())
-	firstHop := sample(follows, salt, firstHopSample, func(name string) bool { return name != view.Viewer })
+	if len(r.Interests) > 0 {
+		viewer.Interests = r.Interests
+	}
+	salt := viewers.DailySalt(r.View)
+	firstHop := follows.Sample(salt, firstHopSample, func(name string) bool { return name != r.Viewer })
 	err := s.Cache.Relations.Each(ctx, len(firstHop), func(i int) string { return firstHop[i] }, func(_ int, theirs *cache.Relations) {
-		viewer.SecondHop = append(viewer.SecondHop, sample(&theirs.Follows, salt, secondHopSample, func(name string) bool {
+		viewer.SecondHop = append(viewer.SecondHop, theirs.Follows.Sample(salt, secondHopSample, func(name string) bool {
 			return !follows.Hashes.Has(cache.Hash(name))
 		})...)
 	})
 	slices.Sort(viewer.SecondHop)
 	return viewer, err
-}
-
-// sample picks the n wanted names whose salted fingerprints are lowest.
-func sample(follows *cache.Follows, salt uint64, n int, wanted func(string) bool) []string {
-	type pick struct {
-		key  uint64
-		name string
-	}
-	picks := make([]pick, 0, n+1)
-	for i := range follows.Hashes {
-		name := follows.Name(i)
-		key := feed.Fingerprint(name) ^ salt
-		if len(picks) == n && key > picks[n-1].key || !wanted(name) {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(picks, key, func(p pick, key uint64) int { return cmp.Compare(p.key, key) })
-		picks = slices.Insert(picks, at, pick{key, name})
-		picks = picks[:min(n, len(picks))]
-	}
-	names := make([]string, len(picks))
-	for i, p := range picks {
-		names[i] = p.name
-	}
-	return names
 }

@@ -11,7 +11,7 @@ import (
 	"twinfeed/control/cache"
 	"twinfeed/feed"
 	"twinfeed/internal/bounded"
-	"twinfeed/internal/wire"
+	"twinfeed/internal/turns"
 	"twinfeed/readmodels/seen"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/ranking"
@@ -58,16 +58,18 @@ type Service struct {
 	// requested holds when each viewer's rebuild was last asked for.
 	requested    bounded.Map[feed.Time]
 	sharedBuilds singleflight.Group
+	// firstBuilds are those that a viewer without a pool waits for.
+	firstBuilds *turns.Turns
 }
 
 // New builds the service.
 func New(p Parts) *Service {
-	s := &Service{Parts: p, requested: bounded.ByCount[feed.Time](100_000)}
+	s := &Service{Parts: p, requested: bounded.ByCount[feed.Time](100_000), firstBuilds: turns.New(firstBuildsAtOnce)}
 	s.scene = &scene.Scene{
 		Name: feed.ForYou, Path: "/api/feed/for-you", Guests: true, Stored: true, Consumes: true,
-		Filters: filters.OfFeeds,
-		Policy:  visibility.Policy{Own: rules, Prefetch: s.prefetch, Open: s.loadPast},
-		Page:    s.page, Status: s.status, Explain: s.explain,
+		Filters: filters.OfFeeds, Options: []string{interestsOption},
+		Policy: visibility.Policy{Own: rules, Prefetch: s.prefetch, Open: s.loadPast},
+		Page:   s.page, Status: s.status, Explain: s.explain,
 		Rebuild: func(ctx context.Context, r *paging.Request) (string, error) {
 			return s.RebuildNow(ctx, r.Viewer, r.Fenced)
 		},
@@ -77,15 +79,6 @@ func New(p Parts) *Service {
 
 // Scene describes For You.
 func (s *Service) Scene() *scene.Scene { return s.scene }
-
-// cursor is what a scroll keeps besides its place in a pool.
-type cursor struct {
-	// version is the pool that was active at the start. It names the scroll on every page.
-	version  string
-	builtAt  feed.Time
-	started  feed.Stamp
-	fallback bool
-}
 
 func coldStart(r *paging.Request) bool { return pastOf(r.View).Revision == 0 }
 
@@ -111,9 +104,7 @@ func (s *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 	page.Degrade(source.pool.Degraded...)
 	if more {
 		s.Versions.Keep(ctx, source.pool, r.Now)
-		b := wire.AppendInt(wire.AppendInt(wire.AppendString(make([]byte, 0, 96), c.version), c.builtAt), c.started)
-		b = wire.AppendString(wire.AppendBool(wire.AppendBool(b, c.fallback), source.pool.Viewer == ""), source.pool.ID)
-		page.Next = slots.Append(wire.AppendInt(b, source.Index))
+		page.Next = c.encode(r, source, slots)
 	}
 	if r.Cursor == nil && page.Empty() {
 		if page.Condition, err = s.whyEmpty(ctx, r); err != nil {
@@ -127,37 +118,6 @@ func (s *Service) page(ctx context.Context, r *paging.Request, page *paging.Page
 		return err
 	}
 	return s.noteServed(ctx, r, page)
-}
-
-func (s *Service) open(ctx context.Context, r *paging.Request, page *paging.Page) (cursor, *chain, *paging.Slots, error) {
-	if r.Cursor == nil {
-		c, pool, err := s.start(ctx, r, page)
-		if err != nil {
-			return c, nil, nil, err
-		}
-		slots, err := paging.NewSlots(ctx, s.Cache, r)
-		return c, s.newChain(r, pool, c.started), slots, err
-	}
-	in := wire.NewReader(r.Cursor)
-	c := cursor{version: in.Text(), builtAt: feed.Time(in.Int()), started: feed.Stamp(in.Int()), fallback: in.Bool()}
-	shared, id, index, slots := in.Bool(), in.Text(), int(in.Int()), paging.ReadSlots(s.Cache, &in)
-	if !in.Done() {
-		return c, nil, nil, feed.ErrInvalidCursor
-	}
-	owner := r.Viewer
-	if shared {
-		owner = ""
-	}
-	pool, err := s.Versions.Get(ctx, owner, id)
-	if err != nil {
-		return c, nil, nil, err
-	}
-	if pool == nil {
-		return c, nil, nil, feed.ErrCursorExpired
-	}
-	source := s.newChain(r, pool, c.started)
-	source.Index = index
-	return c, source, slots, nil
 }
 
 // replenish has the next active pool built while the viewer is still reading this one.
@@ -219,7 +179,7 @@ func (s *Service) whyEmpty(ctx context.Context, r *paging.Request) (feed.Conditi
 	if _, err := paging.Fill(ctx, r, source, nil, probe); err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(probe.Filtered, func(f paging.Filtered) bool { return f.Verdict == alreadySeen || f.Verdict == disliked }) {
+	if slices.ContainsFunc(probe.Filtered, func(f paging.Filtered) bool { return f.Verdict == alreadySeen || f.Verdict == visibility.Disliked }) {
 		return feed.AllSeen, nil
 	}
 	return feed.NoPosts, nil
@@ -229,7 +189,7 @@ func (s *Service) whyEmpty(ctx context.Context, r *paging.Request) (feed.Conditi
 func (s *Service) status(ctx context.Context, r *paging.Request) (paging.Status, error) {
 	page := paging.NewPage()
 	defer page.Release()
-	pool, _, err := s.root(ctx, r, page)
+	pool, err := s.root(ctx, r, &cursor{}, page)
 	if err != nil {
 		return paging.Status{}, err
 	}

@@ -12,7 +12,6 @@ import (
 const (
 	own         visibility.Verdict = "OWN"
 	alreadySeen visibility.Verdict = "SEEN"
-	disliked    visibility.Verdict = "DISLIKED"
 )
 
 var rules = []visibility.Rule{
@@ -20,7 +19,7 @@ var rules = []visibility.Rule{
 	visibility.WithinFilter,
 	visibility.OnlyRecommendable,
 	{Name: own, EvenOwn: true, Hides: (*visibility.View).Owns},
-	{Name: disliked, Hides: func(_ *visibility.View, f *visibility.Facts) bool { return f.Stance&feed.Disliked != 0 }},
+	visibility.Undisliked,
 	{Name: alreadySeen, Hides: func(v *visibility.View, f *visibility.Facts) bool {
 		return f.Stance&feed.Engaged != 0 || pastOf(v).seen.Has(f.Post.Fingerprint, v.Now)
 	}},

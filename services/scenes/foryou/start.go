@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"twinfeed/feed"
 	"twinfeed/readmodels/seen"
@@ -16,6 +17,9 @@ const (
 	staleAges = 4
 	// retryDegraded is how soon a pool that lacks a recall source is built again.
 	retryDegraded = 30 * feed.Second
+	// buildWait is how long a page waits for a build that it can do without.
+	buildWait         = 900 * time.Millisecond
+	firstBuildsAtOnce = 16
 )
 
 // start chooses the pool of a first page.
@@ -26,7 +30,8 @@ func (s *Service) start(ctx context.Context, r *paging.Request, page *paging.Pag
 		c.builtAt = r.Now
 		return c, pool, err
 	}
-	if pool, c.fallback, err = s.root(ctx, r, page); err != nil {
+	c.feedback, c.activity = uint32(pastOf(r.View).FeedbackRevision), uint32(pastOf(r.View).Revision)
+	if pool, err = s.root(ctx, r, &c, page); err != nil {
 		return c, nil, err
 	}
 	c.version, c.builtAt = pool.ID, pool.BuiltAt
@@ -41,26 +46,18 @@ func (s *Service) start(ctx context.Context, r *paging.Request, page *paging.Pag
 }
 
 // root returns the viewer's active pool, a new one if they should not be served that, or else the shared one.
-func (s *Service) root(ctx context.Context, r *paging.Request, page *paging.Page) (pool *versions.Version, fallback bool, err error) {
+// It notes in the cursor if the pool knows less of the viewer than there is to know.
+func (s *Service) root(ctx context.Context, r *paging.Request, c *cursor, page *paging.Page) (*versions.Version, error) {
 	if r.Viewer == "" || r.Relations.Deleted {
-		pool, err = s.shared(ctx, r)
-		return pool, false, page.Excuse(err)
+		pool, err := s.shared(ctx, r)
+		return pool, page.Excuse(err)
 	}
 	pointer, pool, err := s.active(ctx, r.Viewer)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if pool == nil && !coldStart(r) && !r.Refresh {
-		if !r.Passive() {
-			s.Metrics.MissingPointer(feed.ForYou)
-		}
-		_, err = s.requestRebuild(ctx, r, "missing", 0)
-		err = page.Excuse(err)
-		if err != nil {
-			return nil, false, err
-		}
-		pool, err = s.shared(ctx, r)
-		return pool, true, page.Excuse(err)
+		return s.firstPool(ctx, r, c, page)
 	}
 	basis, age, maxAge := basisOf(r.View), r.Now-pointer.BuiltAt, feed.Time(r.Tuned.ForYou.MaxAgeSeconds)*feed.Second
 	switch {
@@ -68,18 +65,52 @@ func (s *Service) root(ctx context.Context, r *paging.Request, page *paging.Page
 		built, err := s.buildFor(ctx, r)
 		if store, failed := versions.Failure(err); failed && pool != nil {
 			page.Degrade(string(store))
-			return pool, false, nil
+			c.feedback = uint32(pointer.Basis)
+			return pool, nil
 		}
 		if r.Refresh {
 			page.Refresh = paging.NewVersion
 		}
-		return built, false, page.Excuse(err)
+		return built, page.Excuse(err)
 	case basis != pointer.Basis:
+		c.feedback = uint32(pointer.Basis)
 		_, err = s.requestRebuild(ctx, r, "feedback", pointer.BuiltAt)
 	case age > maxAge, len(pool.Degraded) > 0 && age > retryDegraded:
 		_, err = s.requestRebuild(ctx, r, "age", pointer.BuiltAt)
 	}
-	return pool, false, page.Excuse(err)
+	return pool, page.Excuse(err)
+}
+
+// firstPool builds one for a viewer who has a history. If that fails or runs late, the shared pool serves, and a worker takes over.
+func (s *Service) firstPool(ctx context.Context, r *paging.Request, c *cursor, page *paging.Page) (*versions.Version, error) {
+	if !r.Passive() {
+		s.Metrics.MissingPointer(feed.ForYou)
+	}
+	pool, err := s.buildInTime(ctx, r)
+	if page.Excuse(err) == nil && pool != nil {
+		return pool, nil
+	}
+	if _, err := s.requestRebuild(ctx, r, "missing", 0); page.Excuse(err) != nil {
+		return nil, err
+	}
+	c.fallback = true
+	pool, err = s.shared(ctx, r)
+	return pool, page.Excuse(err)
+}
+
+func (s *Service) buildInTime(ctx context.Context, r *paging.Request) (*versions.Version, error) {
+	ctx, cancel := context.WithTimeout(ctx, buildWait)
+	defer cancel()
+	done, err := s.firstBuilds.Take(ctx, r.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	// Another request of theirs may have built it meanwhile.
+	if _, pool, err := s.active(ctx, r.Viewer); pool != nil || err != nil {
+		return pool, err
+	}
+	return s.buildFor(ctx, r)
 }
 
 // refresh returns the part of the pool that was not served yet, and says what became of the refresh.
@@ -110,7 +141,12 @@ func (s *Service) refresh(ctx context.Context, r *paging.Request, root, pool *ve
 	}
 	id := feed.DerivedID(poolPrefix, pool.ID, "refresh", r.Viewer, strconv.FormatInt(int64(r.Fenced.Stamp), 36))
 	// Served is not seen: the pools after this one bring those posts back.
-	window, err := s.composeRoot(ctx, r, plan{kept: pool.Candidates.AppendRange(nil, 0, pool.Candidates.Len()), excluded: served, atLeast: r.Limit + 1})
+	unserved := plan{excluded: served, atLeast: r.Limit + 1}
+	// Of a new pool, what was served lies all over, and taking it out would upset the floors. So that is ranked again.
+	if page.Refresh != paging.NewVersion {
+		unserved.kept = pool.Candidates.AppendRange(nil, 0, pool.Candidates.Len())
+	}
+	window, err := s.composeRoot(ctx, r, unserved)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,5 @@
-// Package people has the scenes whose items are people: one person, their followers and follows, and a post's likers and reposters.
+// Package people has the scenes whose items are people: one person, their followers and follows, a post's likers and reposters,
+// and people to follow.
 package people
 
 import (
@@ -9,6 +10,8 @@ import (
 	"twinfeed/control/changelog"
 	"twinfeed/control/lists"
 	"twinfeed/feed"
+	"twinfeed/services/ranking"
+	"twinfeed/services/serving/costly"
 	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/indexed"
 	"twinfeed/services/serving/paging"
@@ -24,6 +27,10 @@ type Parts struct {
 	Follows interface {
 		FollowsExist(ctx context.Context, pairs []string) ([]bool, error)
 	}
+	Ranker interface {
+		Rank(context.Context, ranking.Request) (ranking.Result, error)
+	}
+	Views *visibility.Service
 	Cache *cache.Cache
 	Lists *indexed.Lists
 }
@@ -33,12 +40,13 @@ type Service struct {
 	Parts
 	counts *cache.Table[feed.PersonCounts]
 	// follows says, for the changelog.Pair of a viewer and a person, whether the person follows the viewer.
-	follows *cache.Table[bool]
+	follows         *cache.Table[bool]
+	suggestionLists *costly.Results[[]feed.Candidate]
 }
 
 // New builds the service.
 func New(p Parts) *Service {
-	s := &Service{Parts: p}
+	s := &Service{Parts: p, suggestionLists: costly.New(p.Cache, "suggested-people", 0.005, paging.ListBytes)}
 	s.counts = cache.NewTable(p.Cache, "person-counts", 0.01, func(feed.PersonCounts) int { return 24 }, cache.Together(p.Counts.OfPeople))
 	s.follows = cache.NewTable(p.Cache, "follows-back", 0.005, func(bool) int { return 0 }, cache.Together(p.Follows.FollowsExist))
 	p.Cache.OnTopic(changelog.Person, s.counts.Evict)
@@ -56,16 +64,20 @@ func (s *Service) Scenes() []*scene.Scene {
 	return []*scene.Scene{
 		{
 			Name: feed.Person, Path: "/api/people/{id}", Guests: true, Unpaged: true, Filters: []*filters.Filter{filters.About},
-			Policy: visibility.Policy{AccessOnly: true}, Page: s.person, Encode: encodePerson, Explain: s.explain(s.person),
+			Policy: visibility.Policy{AccessOnly: true}, Page: s.person, Encode: encodePerson, Explain: s.explain(s.person, (*visibility.View).PersonVerdict),
 		},
 		s.list(feed.FollowersOf, "/api/people/{id}/followers", lists.Followers, mayListFollows),
 		s.list(feed.FollowedBy, "/api/people/{id}/following", lists.Followed, mayListFollows),
 		s.list(feed.Likers, "/api/posts/{id}/likers", lists.Likers, mayListLikers),
 		s.list(feed.Reposters, "/api/posts/{id}/reposters", lists.Reposts, mayListLikers),
+		s.suggestionsScene(),
 	}
 }
 
-type pageFunc = func(context.Context, *paging.Request, *paging.Page) error
+type (
+	pageFunc    = func(context.Context, *paging.Request, *paging.Page) error
+	explainFunc = func(context.Context, *paging.Request, string) (paging.Explanation, error)
+)
 
 func (s *Service) list(name feed.Scene, path string, index *lists.Index, mayList func(context.Context, *paging.Request) error) *scene.Scene {
 	page := func(ctx context.Context, r *paging.Request, page *paging.Page) error {
@@ -75,12 +87,12 @@ func (s *Service) list(name feed.Scene, path string, index *lists.Index, mayList
 		}
 		return paging.FillByTime(ctx, r, page, feed.Top, func(after feed.Position) (*source, error) {
 			entries, err := s.Lists.Source(ctx, r.View, index, r.Filter.About, after)
-			return &source{Keyset: entries, service: s, view: r.View, index: index}, err
+			return &source{entries, judge{s, r.View, index}}, err
 		})
 	}
 	return &scene.Scene{
 		Name: name, Path: path, Guests: true, Filters: []*filters.Filter{filters.About},
-		Policy: visibility.Policy{AccessOnly: true}, Page: page, Encode: encodePeople, Explain: s.explain(page),
+		Policy: visibility.Policy{AccessOnly: true}, Page: page, Encode: encodePeople, Explain: s.explain(page, (*visibility.View).PersonVerdict),
 	}
 }
 
@@ -115,7 +127,7 @@ func mayList(r *paging.Request, owner *cache.User, opened bool, what string) err
 
 func (s *Service) person(ctx context.Context, r *paging.Request, page *paging.Page) error {
 	id := r.Filter.About
-	items, err := (&source{service: s, view: r.View}).judgePeople(ctx, []visibility.Item{{ItemID: id}})
+	items, err := judge{service: s, view: r.View}.judgePeople(ctx, []visibility.Item{{ItemID: id}})
 	if err != nil {
 		return err
 	}
@@ -127,13 +139,13 @@ func (s *Service) person(ctx context.Context, r *paging.Request, page *paging.Pa
 }
 
 // explain takes a person's id.
-func (s *Service) explain(read pageFunc) func(context.Context, *paging.Request, string) (paging.Explanation, error) {
+func (s *Service) explain(read pageFunc, verdictOn func(*visibility.View, *cache.User) visibility.Verdict) explainFunc {
 	return func(ctx context.Context, r *paging.Request, id string) (paging.Explanation, error) {
 		person, err := s.Cache.Users.Get(ctx, id)
 		if err != nil {
 			return paging.Explanation{}, err
 		}
-		if verdict := r.PersonVerdict(person); verdict != "" {
+		if verdict := verdictOn(r.View, person); verdict != "" {
 			return paging.Explanation{Rule: verdict}, nil
 		}
 		return paging.ExplainByFinding(ctx, r, id, read)

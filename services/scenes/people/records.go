@@ -19,6 +19,8 @@ type record struct {
 	*cache.User
 	counts     feed.PersonCounts
 	followedBy bool
+	// hasReason says that the record shows its item's.
+	hasReason bool
 }
 
 // Bytes implements visibility.Item's Detail.
@@ -27,17 +29,27 @@ func (p *record) Bytes() int { return cards.PersonBytes(p.User) }
 // source gives a list's entries, and judges them as people.
 type source struct {
 	*paging.Keyset
+	judge
+}
+
+// judge makes records of people. Its index is nil unless they come from one.
+type judge struct {
 	service *Service
 	view    *visibility.View
 	index   *lists.Index
 }
 
-// Judge implements paging.Judging. An entry that is a repost stands for its author, if the viewer may access it.
-func (s *source) Judge(ctx context.Context, candidates []feed.Candidate) ([]visibility.Item, error) {
+func asPeople(candidates []feed.Candidate) []visibility.Item {
 	items := make([]visibility.Item, len(candidates))
 	for i := range candidates {
 		items[i] = visibility.Item{Candidate: candidates[i], ItemID: candidates[i].ID}
 	}
+	return items
+}
+
+// Judge implements paging.Judging. An entry that is a repost stands for its author, if the viewer may access it.
+func (s *source) Judge(ctx context.Context, candidates []feed.Candidate) ([]visibility.Item, error) {
+	items := asPeople(candidates)
 	if !s.index.OfPosts {
 		return s.judgePeople(ctx, items)
 	}
@@ -55,7 +67,7 @@ func (s *source) Judge(ctx context.Context, candidates []feed.Candidate) ([]visi
 }
 
 // judgePeople gives a record and a verdict to each item whose ItemID names a person.
-func (s *source) judgePeople(ctx context.Context, items []visibility.Item) ([]visibility.Item, error) {
+func (s judge) judgePeople(ctx context.Context, items []visibility.Item) ([]visibility.Item, error) {
 	records, ids, pairs := make([]record, len(items)), make([]string, len(items)), make([]string, len(items))
 	ownFollowers := s.index == lists.Followers && s.view.Filter.About == s.view.Viewer
 	for i := range items {
@@ -81,7 +93,12 @@ func encodePeople(_ context.Context, b []byte, r *paging.Request, page *paging.P
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = append(item.Detail.(*record).appendMembers(append(b, '{'), r.View), '}')
+		person := item.Detail.(*record)
+		b = person.appendMembers(append(b, '{'), r.View)
+		if person.hasReason {
+			b = cards.AppendString(append(b, `,"reason":`...), item.Reason.String())
+		}
+		b = append(b, '}')
 	}
 	return append(b, ']'), nil
 }

@@ -5,13 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/singleflight"
-
 	"twinfeed/control/cache"
 	"twinfeed/control/lists"
 	"twinfeed/feed"
-	"twinfeed/internal/turns"
 	"twinfeed/readmodels/versions"
+	"twinfeed/services/serving/costly"
 	"twinfeed/services/serving/filters"
 	"twinfeed/services/serving/indexed"
 	"twinfeed/services/serving/paging"
@@ -35,16 +33,12 @@ type Parts struct {
 // Service serves them.
 type Service struct {
 	Parts
-	rankings *cache.Derived[*ranking]
-	builds   singleflight.Group
-	turns    *turns.Turns
+	rankings *costly.Results[*ranking]
 }
 
 // New builds the service.
 func New(p Parts) *Service {
-	s := &Service{Parts: p, rankings: cache.NewDerived(p.Cache, "top-replies", 0.005, (*ranking).bytes), turns: turns.New(rankingsAtOnce)}
-	p.Cache.OnSettle(s.rankings.Clear)
-	return s
+	return &Service{Parts: p, rankings: costly.New(p.Cache, "top-replies", 0.005, (*ranking).bytes)}
 }
 
 // Scenes describes them.

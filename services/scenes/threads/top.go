@@ -6,34 +6,24 @@ import (
 	"errors"
 	"slices"
 	"sync/atomic"
-	"time"
 
-	"twinfeed/control/cache"
 	"twinfeed/control/lists"
-	"twinfeed/control/pg"
 	"twinfeed/feed"
-	"twinfeed/internal/rescue"
 	"twinfeed/internal/wire"
 	"twinfeed/readmodels/versions"
+	"twinfeed/services/serving/costly"
 	"twinfeed/services/serving/paging"
 )
 
 const (
 	// maxRanked replies are in order of engagement. The others follow, oldest first.
-	maxRanked = 1000
-	// A ranking is used for minRankingLife, and for lifePerCost times as long as it took to make.
-	minRankingLife, lifePerCost = 2 * feed.Second, 100
-	// A request waits rankingWait for a new ranking if it has none, and staleWait if it has an old one.
-	rankingWait, staleWait = 1200 * time.Millisecond, 20 * time.Millisecond
-	rankingTimeout         = time.Minute
-	rankingsAtOnce         = 4
-	rankingPrefix          = "tr_"
+	maxRanked     = 1000
+	rankingPrefix = "tr_"
 )
 
 // ranking is the replies to one post that have any engagement, best first. All viewers share it.
 type ranking struct {
 	*versions.Version
-	freshUntil feed.Time
 	// stored is set once a cursor has needed it.
 	stored atomic.Pointer[versions.Version]
 }
@@ -112,56 +102,18 @@ func (s *Service) keepForCursor(ctx context.Context, r *paging.Request, ranked *
 	return stored.ID, nil
 }
 
-// presentRanking does not keep a page waiting for a long thread: it serves the old ranking, or none, until the new one is there.
+// presentRanking gives none, rather than keep a page waiting for a long thread's first.
 func (s *Service) presentRanking(ctx context.Context, r *paging.Request, page *paging.Page) (*ranking, error) {
-	post, viewer, now, weights := r.Filter.About, r.Viewer, r.Now, r.Tuned.Hot.Formula().Weights
-	key := post + "\x00" + r.Tuned.Variant
-	if r.DryRun {
-		return s.rank(ctx, post, weights, now)
-	}
-	old, wait := s.rankings.Get(key, cache.Nobody), rankingWait
-	if old != nil && now < old.freshUntil {
-		return old, nil
-	}
-	if old != nil {
-		wait = staleWait
-	}
-	built := s.builds.DoChan(key, func() (any, error) {
-		return rescue.Value(func() (*ranking, error) { return s.rankInTurn(ctx, key, post, viewer, weights, now) })
-	})
-	select {
-	case result := <-built:
-		if !errors.Is(result.Err, feed.ErrOverloaded) {
-			return result.Val.(*ranking), result.Err
-		}
-	case <-time.After(wait):
-	}
-	if old == nil {
+	post, now, weights := r.Filter.About, r.Now, r.Tuned.Hot.Formula().Weights
+	ranked, err := s.rankings.Get(ctx, r, post, func(ctx context.Context) (*ranking, error) { return s.rank(ctx, post, weights, now) })
+	if errors.Is(err, costly.ErrLate) {
 		page.Condition = feed.Fallback
-	}
-	return cmp.Or(old, unranked), nil
-}
-
-// rankInTurn goes on after the request that started it has given up, unless it has not got its turn by then.
-func (s *Service) rankInTurn(ctx context.Context, key, post, viewer string, weights feed.HotTerms, now feed.Time) (*ranking, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rankingTimeout)
-	defer cancel()
-	waiting, stopWaiting := context.WithTimeout(ctx, pg.Timeout)
-	defer stopWaiting()
-	done, err := s.turns.Take(waiting, viewer)
-	if err != nil {
-		return nil, feed.ErrOverloaded
-	}
-	defer done()
-	ranked, err := s.rank(ctx, post, weights, now)
-	if err == nil {
-		s.rankings.Set(key, cache.Nobody, ranked)
+		return unranked, nil
 	}
 	return ranked, err
 }
 
 func (s *Service) rank(ctx context.Context, post string, weights feed.HotTerms, now feed.Time) (*ranking, error) {
-	start := time.Now()
 	engaged, err := s.Replies.EngagedReplies(ctx, post, weights, maxRanked)
 	if err != nil {
 		return nil, err
@@ -187,6 +139,5 @@ func (s *Service) rank(ctx context.Context, post string, weights feed.HotTerms, 
 	}
 	list := feed.Version{Scene: feed.RepliesTo, BuiltAt: now, Candidates: feed.Pack(best)}
 	list.ID = feed.DerivedID(rankingPrefix, post, string(list.Candidates))
-	life := max(minRankingLife, lifePerCost*feed.Time(time.Since(start).Milliseconds()))
-	return &ranking{Version: versions.Wrap(list), freshUntil: now + life}, nil
+	return &ranking{Version: versions.Wrap(list)}, nil
 }

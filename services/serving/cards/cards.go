@@ -102,6 +102,9 @@ func appendOpenItem(b []byte, item *visibility.Item) []byte {
 	}
 	b = append(append(b, `,"postId":`...), postID...)
 	b = appendReasons(b, item)
+	if item.Scored {
+		b = strconv.AppendFloat(append(b, `,"score":`...), float64(item.Score), 'g', -1, 32)
+	}
 	b = append(b, `,"repostedBy":[`...)
 	for i, user := range item.RepostedBy {
 		if i > 0 {

@@ -115,6 +115,24 @@ func oneID(name string, place func(*feed.Filter) *string) *Filter {
 	}}
 }
 
+// ReadLabels reads a parameter that is no filter, but takes labels as one does. It passes over empty values.
+func ReadLabels(name string, given []string) (labels []string, err error) {
+	given = slices.DeleteFunc(given, func(text string) bool { return strings.TrimSpace(text) == "" })
+	switch {
+	case len(given) == 0:
+		return nil, nil
+	case len(given) > MaxValues:
+		err = fmt.Errorf("may name at most %d", MaxValues)
+	case slices.ContainsFunc(given, tooLong):
+		err = errTooLong
+	default:
+		var read feed.Filter
+		err = Tag.set(&read, given)
+		labels = read.Tags
+	}
+	return labels, ingest.Blame(name, err)
+}
+
 func readID(text string) (string, error) { return text, ingest.CheckID(text) }
 
 func readLabel(text string) (string, error) {

@@ -33,6 +33,10 @@ type Request struct {
 	OnScreen string
 	// Options has the query parameters that the scene declares as its own. They count on a first page alone.
 	Options url.Values
+	// Interests, if any, stand in for those of the viewer's settings, for one scroll. They are folded and sorted.
+	Interests []string
+	// Decode reads the JSON body into a struct, for a scene that is Posted. It is nil in an operator's explain or preview.
+	Decode func(into any) error
 	// DryRun builds what it needs afresh, and stores nothing.
 	DryRun bool
 	// Onlooker says that an operator reads as the viewer.

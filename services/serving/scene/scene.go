@@ -31,6 +31,8 @@ type Scene struct {
 	Consumes bool
 	// Unpaged says that its one answer has no limit and no cursor.
 	Unpaged bool
+	// Posted says that it is asked for by POST, with a body.
+	Posted bool
 
 	Filters []*filters.Filter
 	// Options are the query parameters that Page reads itself.

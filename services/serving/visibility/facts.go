@@ -67,6 +67,8 @@ type Item struct {
 	// Entry is nil for an item that shows no post.
 	Entry      *Facts
 	RepostedBy []*cache.User
+	// Scored says that the card shows the candidate's score.
+	Scored bool
 	// Detail is what a scene shows in place of a card, or beside it.
 	Detail interface{ Bytes() int }
 }

@@ -37,6 +37,7 @@ const (
 	MutedWord        Verdict = "MUTED_WORD"
 	Language         Verdict = "LANGUAGE"
 	NotRecommendable Verdict = "NOT_RECOMMENDABLE"
+	Disliked         Verdict = "DISLIKED"
 	// Duplicate and NotACandidate are for a post that has another place in the scroll, or none in the scene.
 	Duplicate     Verdict = "DUPLICATE"
 	NotACandidate Verdict = "NOT_A_CANDIDATE"
@@ -76,6 +77,8 @@ var (
 	OnlyRecommendable = Rule{Name: NotRecommendable, Hides: func(_ *View, f *Facts) bool {
 		return !f.Post.Recommendable || !f.Author.Recommendable
 	}}
+	// Undisliked is for the same scenes. It leaves out what the viewer has turned down.
+	Undisliked = Rule{Name: Disliked, Hides: func(_ *View, f *Facts) bool { return f.Stance&feed.Disliked != 0 }}
 )
 
 func outsideAudience(v *View, f *Facts) bool {

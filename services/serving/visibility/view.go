@@ -8,6 +8,7 @@ import (
 
 	"twinfeed/control/cache"
 	"twinfeed/feed"
+	"twinfeed/feed/words"
 )
 
 // Service opens views.
@@ -166,6 +167,11 @@ func (v *View) blocks(f *Facts) bool {
 func (v *View) Silences(author uint64) bool {
 	mute, muted := v.Relations.Mutes[author]
 	return v.Relations.Blocked.Has(author) || muted && !v.Policy.AccessOnly && v.holds(mute)
+}
+
+// MutesWordIn reports whether a text has a word that the viewer has muted in this scene.
+func (v *View) MutesWordIn(text string) bool {
+	return !v.Relations.MutedWords.Empty() && v.Relations.MutedWords.Match(words.Tokenize(text), v.holds)
 }
 
 func (v *View) holds(mute feed.Mute) bool { return mute.Holds(v.Scene, v.Now) }
