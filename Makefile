@@ -16,7 +16,7 @@ build:
 	go build -o bin/twinfeed ./cmd/twinfeed
 
 # sqlc has Postgres check each query against the migrations.
-SQLC ?= go run github.com/sqlc-dev/sqlc/cmd/sqlc@v1.32.0
+SQLC ?= go run github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1
 generate:
 	go run ./devstores/withstores $(SQLC) generate
 
