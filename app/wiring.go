@@ -56,7 +56,7 @@ type wiring struct {
 }
 
 func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) {
-	w := &wiring{Parts: gateway.Parts{Metrics: telemetry.New(), Log: o.Log, Load: &gateway.Load{}}, clock: o.Clock, outdated: make(chan struct{}, 1)}
+	w := &wiring{Metrics: telemetry.New(), Log: o.Log, Load: &gateway.Load{}, clock: o.Clock, outdated: make(chan struct{}, 1)}
 	if err := a.openStores(ctx, w, s); err != nil {
 		return nil, err
 	}

@@ -116,7 +116,7 @@ func (w *world) newPosts(count int) (operations []object) {
 	for range count {
 		// Well in the past, whatever the gateways' clocks say, and coarse enough that some tie.
 		at := w.born - feed.Hour - feed.Time(w.random.IntN(200))*feed.Minute
-		p := &post{Position: feed.Position{At: at, ID: fmt.Sprintf("%s-p%d", w.viewer, len(w.posts))}, author: w.authors[w.random.IntN(len(w.authors))]}
+		p := &post{At: at, ID: fmt.Sprintf("%s-p%d", w.viewer, len(w.posts)), author: w.authors[w.random.IntN(len(w.authors))]}
 		w.posts = append(w.posts, p)
 		operation := object{"type": "post", "id": p.ID, "authorId": p.author.id, "publishedAt": at, "text": p.text(), "audience": "followers", "tags": []string{w.viewer}}
 		switch w.random.IntN(4) {

@@ -145,7 +145,7 @@ func TestNoRouteGivesAwayAPostThatAnAccessRuleHides(t *testing.T) {
 		}
 	}
 	// The search would find a mark: the post that no rule hides is in every list of posts.
-	for _, list := range strings.Fields("following for-you hot latest list likes collects reels refresh history cards replies thread quotes notifications rank similar") {
+	for list := range strings.FieldsSeq("following for-you hot latest list likes collects reels refresh history cards replies thread quotes notifications rank similar") {
 		same(t, list+" shows the open post", showsOpen[list], true)
 	}
 }

@@ -38,7 +38,7 @@ func TestWhatOneUserCanAddToRanking(t *testing.T) {
 		reaction.Apply(&Event{Type: Complete, At: (1 + day) * Day, Throttled: true}, &tally)
 		reaction.Apply(&Event{Type: Comment, At: Day + day*Minute}, &tally)
 	}
-	if want := (Tally{Counts: Counts{Comments: 30}, Completes: 1, RankedComments: RankedCommentsPerHour}); tally != want {
+	if want := (Tally{Comments: 30, Completes: 1, RankedComments: RankedCommentsPerHour}); tally != want {
 		t.Errorf("got %+v, want %+v", tally, want)
 	}
 }

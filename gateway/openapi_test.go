@@ -58,7 +58,7 @@ func TestTheReferenceHasExactlyTheRoutesAndTheirParameters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range (&Gateway{Parts: Parts{Scenes: all.Set}}).routes() {
+	for _, r := range (&Gateway{Scenes: all.Set}).routes() {
 		name := r.method + " " + r.path
 		served = append(served, name)
 		sameSet(t, name, documented[name], r.parameters)

@@ -148,7 +148,7 @@ func (c *Cache) loadUsers(ctx context.Context, ids []string) ([]*User, error) {
 }
 
 func newUser(id string, record *feed.Record) (*User, error) {
-	user := &User{ID: id, Hash: Hash(id), User: feed.User{Recommendable: true}}
+	user := &User{ID: id, Hash: Hash(id), Recommendable: true}
 	if record == nil || record.Fields == nil {
 		return user, nil
 	}

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"testing"
 
-	"twinfeed/feed"
 	"twinfeed/telemetry"
 )
 
@@ -14,7 +13,7 @@ func TestTheIndexNeverGivesAnOutdatedPost(t *testing.T) {
 	c := &Cache{life: t.Context(), bytes: 1 << 20, metrics: telemetry.New()}
 	table := makeTable(c, "posts", 1, (*Post).bytes, func(context.Context, []string) ([]*Post, error) {
 		loading <- struct{}{}
-		return []*Post{{Post: feed.Post{Text: <-loaded}}}, nil
+		return []*Post{{Text: <-loaded}}, nil
 	})
 	table.readInBulk()
 	table.resize(c.bytes)

@@ -41,7 +41,7 @@ type actors map[string]*actor
 func (as actors) add(userID string, feedback bool) {
 	a := as[userID]
 	if a == nil {
-		a = &actor{Batch: packs.Batch{UserID: userID}}
+		a = &actor{UserID: userID}
 		as[userID] = a
 	}
 	a.feedback = a.feedback || feedback

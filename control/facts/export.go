@@ -21,7 +21,7 @@ func Export(ctx context.Context, s pg.Snapshot, kind *feed.Kind, visit func(*Fac
 		return err
 	}
 	table := factTables[kind]
-	fact := Fact{Key: feed.Key{Kind: kind}}
+	fact := Fact{Kind: kind}
 	scans := []any{&fact.Version, &fact.Deleted, (*[]byte)(&fact.Fields), (*[]byte)(&fact.FieldVersions)}
 	for i := range table.keys {
 		scans = append(scans, &fact.IDs[i])

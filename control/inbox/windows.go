@@ -93,7 +93,7 @@ func (s *Store) entries(ctx context.Context, users []string, below feed.Position
 		})
 	pg.QueueRows(&b, queries.NotifyingPosts, []any{users, int64(below.At), below.ID, int64(since), longWindow, hiddenAuthors},
 		[]any{&i, (*int64)(&e.At), &e.Subject}, func() error {
-			windows[i].Entries = append(windows[i].Entries, Entry{Position: feed.Position{At: e.At, ID: PostPrefix + e.Subject}, Subject: e.Subject})
+			windows[i].Entries = append(windows[i].Entries, Entry{At: e.At, ID: PostPrefix + e.Subject, Subject: e.Subject})
 			return nil
 		})
 	pg.QueueRows(&b, queries.NotificationMarkers, []any{users}, []any{&i, &marker}, func() error {

@@ -16,7 +16,7 @@ func (db *DB) Lists(ctx context.Context, sql string, keys []string, more ...any)
 	err := db.EachRow(ctx, sql, append([]any{keys}, more...), []any{&i, &times, &ids}, func() error {
 		entries = entries[:0]
 		for j, id := range ids {
-			entries = append(entries, feed.Candidate{Position: feed.Position{At: feed.Time(times[j]), ID: id}})
+			entries = append(entries, feed.Candidate{At: feed.Time(times[j]), ID: id})
 		}
 		lists[i] = feed.Pack(entries)
 		return nil

@@ -54,7 +54,7 @@ func sign(user, scope string) (string, error) {
 func startServer(t *testing.T) string {
 	stores := storetest.Fresh(t)
 	server, err := app.Start(t.Context(), app.Settings{
-		Database: app.Database{PostgresURL: stores.Postgres}, MongoURL: stores.Mongo, RedisURL: stores.Redis,
+		PostgresURL: stores.Postgres, MongoURL: stores.Mongo, RedisURL: stores.Redis,
 		Auth: auth.Settings{JWTSecret: secret},
 	}, app.Options{Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))})
 	must(t, err)

@@ -125,7 +125,7 @@ func TestErasureLeavesOnlyTheID(t *testing.T) {
 	if s.Settings.RedisURL == "" {
 		served = "served"
 	}
-	for _, place := range strings.Fields(`users settings markers posts post_topics follows blocks mutes muted_words members
+	for place := range strings.FieldsSeq(`users settings markers posts post_topics follows blocks mutes muted_words members
 		followed_tags lists list_routes notification_markers notification_groups notifying_posts person_counts
 		activity impression_packs action_packs event_id_buckets reactions pointers ` + lists + " " + served) {
 		if !slices.Contains(before, place) {

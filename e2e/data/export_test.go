@@ -30,7 +30,7 @@ import (
 // tables lists the stored rows, without what depends on when they arrived.
 func tables(s *h.Server) (rows []string) {
 	const arrival = "{revision,created_stamp,deleted_stamp,created_xid,deleted_xid,retagged_stamp}"
-	for _, table := range strings.Fields(`users settings communities members blocks mutes muted_words follows posts post_topics markers featured
+	for table := range strings.FieldsSeq(`users settings communities members blocks mutes muted_words follows posts post_topics markers featured
 		followed_tags lists list_routes feed_markers notification_markers person_counts notifying_posts
 		reactions post_counts config_versions experiments`) {
 		found := query(s, "SELECT '"+table+"' || (to_jsonb(t) - $1::text[])::text FROM twinfeed."+table+" t", arrival)

@@ -30,7 +30,7 @@ func fromLabelFormat(b []byte) feed.List {
 		label := entryHeaderBytes + int(le.Uint16(entry[15:]))
 		id := string(entry[entryHeaderBytes:label])
 		candidates[i] = feed.Candidate{
-			Position: feed.Position{At: feed.Time(le.Uint64(entry)), ID: id}, Score: math.Float32frombits(le.Uint32(entry[8:])),
+			At: feed.Time(le.Uint64(entry)), ID: id, Score: math.Float32frombits(le.Uint32(entry[8:])),
 			Reason: feed.Reason(entry[12]), Reasons: feed.Reasons(le.Uint16(entry[13:])), Tag: feed.RefTo(id, string(entry[label:])),
 		}
 		start = end

@@ -54,7 +54,7 @@ func (d deployment) instance() *Store {
 }
 
 func list(viewer, id string, scene feed.Scene, post string) feed.Version {
-	return feed.Version{Viewer: viewer, ID: id, Scene: scene, BuiltAt: noon, Candidates: feed.Pack([]feed.Candidate{{Position: feed.Position{ID: post}}})}
+	return feed.Version{Viewer: viewer, ID: id, Scene: scene, BuiltAt: noon, Candidates: feed.Pack([]feed.Candidate{{ID: post}})}
 }
 
 func (d deployment) put(v feed.Version) *Version {

@@ -131,8 +131,8 @@ func Rank(m *model.Model, req Request, trained score.Trained) Result {
 		}
 		id := m.PostID(c.Post)
 		result.Candidates[i] = feed.Candidate{
-			Position: feed.Position{At: m.Post(c.Post).Published, ID: id},
-			Score:    float32(c.Score), Reason: reason, Reasons: reasons, Tag: feed.RefTo(id, m.ValueOf(c.Label)),
+			At: m.Post(c.Post).Published, ID: id,
+			Score: float32(c.Score), Reason: reason, Reasons: reasons, Tag: feed.RefTo(id, m.ValueOf(c.Label)),
 		}
 	}
 	if req.Explain != "" {

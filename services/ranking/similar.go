@@ -32,7 +32,7 @@ func Similar(m *model.Model, req Request, post *feed.Post) (similar []feed.Candi
 	for _, c := range b.Scorer.ByScore() {
 		if likeness.Score(c.Values) >= leastLikeness && len(similar) < req.Size {
 			id := m.PostID(c.Post)
-			similar = append(similar, feed.Candidate{Position: feed.Position{ID: id}, Reason: feed.ReasonSimilar, Tag: feed.RefTo(id, m.ValueOf(c.Label))})
+			similar = append(similar, feed.Candidate{ID: id, Reason: feed.ReasonSimilar, Tag: feed.RefTo(id, m.ValueOf(c.Label))})
 		}
 	}
 	return similar

@@ -95,7 +95,8 @@ func (p *pair) addAttribute(posting *model.Posting) {
 	sum := &p.onLabels
 	if posting.Kind == model.Term {
 		sum = &p.onTerms
-	} else if posting.Kind == model.Author {
+	}
+	if posting.Kind == model.Author {
 		sum = &p.onAuthor
 	}
 	sum.Sum += found.Sum

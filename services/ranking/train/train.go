@@ -82,7 +82,7 @@ func Run(ctx context.Context, w model.Window, config *ranking.Config, current sc
 	// Weights are learned for the day that the operator leaves a preset, too.
 	cfg := *config
 	cfg.Preset = ranking.PresetLearned
-	t := trainer{Result: Result{Trained: current}, cfg: &cfg, replay: model.NewReplay(w)}
+	t := trainer{Trained: current, cfg: &cfg, replay: model.NewReplay(w)}
 	cutoffs, err := pickCutoffs(ctx, w, &cfg.Training, now, trainingCutoffs)
 	split := heldOutFrom(cutoffs)
 	if err != nil || split == 0 {

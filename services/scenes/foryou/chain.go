@@ -32,7 +32,7 @@ type chain struct {
 }
 
 func (s *Service) newChain(r *paging.Request, pool *versions.Version, started feed.Stamp) *chain {
-	return &chain{Listed: paging.Listed{List: pool.Candidates}, service: s, request: r, pool: pool, started: started}
+	return &chain{List: pool.Candidates, service: s, request: r, pool: pool, started: started}
 }
 
 // BuildNext implements paging.Builder.

@@ -15,7 +15,7 @@ func (s *Service) explain(ctx context.Context, r *paging.Request, postID string)
 		return e, err
 	}
 	r.DryRun = true
-	ranked, _, err := s.rankVisible(ctx, &composition{Request: r, plan: plan{size: r.Tuned.ForYou.PoolSize}}, postID)
+	ranked, _, err := s.rankVisible(ctx, &composition{Request: r, size: r.Tuned.ForYou.PoolSize}, postID)
 	if err != nil {
 		return e, err
 	}

@@ -114,7 +114,7 @@ func (s *Service) suggest(ctx context.Context, subject visibility.Subject, req r
 }
 
 func suggestion(id string, reason feed.Reason, score float32) feed.Candidate {
-	return feed.Candidate{Position: feed.Position{ID: id}, Reason: reason, Score: score}
+	return feed.Candidate{ID: id, Reason: reason, Score: score}
 }
 
 func highestFirst(a, b feed.Candidate) int {

@@ -25,7 +25,7 @@ func thread(ctx context.Context, r *paging.Request, page *paging.Page) error {
 			items[i] = visibility.Item{}
 		}
 	}
-	self := feed.Candidate{Position: feed.Position{ID: asked.Shown().ID}, Reason: feed.ReasonLatest}
+	self := feed.Candidate{ID: asked.Shown().ID, Reason: feed.ReasonLatest}
 	items = append(items, visibility.Item{Candidate: self, ItemID: self.ID, Entry: asked.Shown()})
 	for i := range items {
 		page.Add(&items[i], len(items))

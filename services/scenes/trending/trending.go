@@ -93,7 +93,7 @@ func (s *service) page(ctx context.Context, r *paging.Request, page *paging.Page
 			return item.Verdict != "" || !slices.Contains(item.Entry.Post.Labels, t.name)
 		}
 		if !slices.ContainsFunc(judged[i*feed.LeastCrowd:][:feed.LeastCrowd], fails) && !r.MutesWordIn(t.name) {
-			page.Add(&visibility.Item{ItemID: t.name, Detail: t, Candidate: feed.Candidate{Reason: feed.ReasonTrend}}, paging.DefaultLimit)
+			page.Add(&visibility.Item{ItemID: t.name, Detail: t, Reason: feed.ReasonTrend}, paging.DefaultLimit)
 		}
 	}
 	return nil
