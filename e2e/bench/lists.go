@@ -84,13 +84,13 @@ func (b *bench) lists() {
 func (b *bench) crowdedLists() {
 	const crowd, few = 100_000, 20
 	operations := []object{
-		{"type": "user", "id": "star"}, {"type": "user", "id": "plain"}, shapedPost("hit", "star", 40*feed.Day), shapedPost("miss", "plain", 40*feed.Day),
+		{"type": "user", "id": "idol"}, {"type": "user", "id": "plain"}, shapedPost("hit", "idol", 40*feed.Day), shapedPost("miss", "plain", 40*feed.Day),
 	}
 	var events []object
 	for _, subject := range []struct {
 		author, post string
 		fans         int
-	}{{"star", "hit", crowd}, {"plain", "miss", few}} {
+	}{{"idol", "hit", crowd}, {"plain", "miss", few}} {
 		for i := range subject.fans {
 			fan := fmt.Sprint("fan", i)
 			reply := shapedPost(fmt.Sprint(subject.post, "-", i), fan, 39*feed.Day-feed.Time(i))
@@ -114,8 +114,8 @@ func (b *bench) crowdedLists() {
 	for _, c := range [][2]string{{"100,000 replies", "replies"}, {"100,000 replies, by likes", "replies?order=top"}, {"200,000 likers", "likers"}} {
 		row(c[0], timed(user(0), "/api/posts/miss/"+c[1]), timed(user(0), "/api/posts/hit/"+c[1]))
 	}
-	row("100,000 followers", timed(user(0), "/api/people/plain/followers"), timed(user(0), "/api/people/star/followers"))
-	row("notifications of all that", timed("plain", "/api/notifications"), timed("star", "/api/notifications"))
+	row("100,000 followers", timed(user(0), "/api/people/plain/followers"), timed(user(0), "/api/people/idol/followers"))
+	row("notifications of all that", timed("plain", "/api/notifications"), timed("idol", "/api/notifications"))
 	row("Following with 200 followed tags", timed(user(0), following), timed(user(1), following))
 	like := func(post string, n int) {
 		b.report([]object{{"type": "like", "userId": fmt.Sprint("late", n), "postId": post}})
@@ -124,5 +124,5 @@ func (b *bench) crowdedLists() {
 		return median(100, func(n int) { like(post, 1000+n); b.call("GET", "/api/notifications", sign(author, ""), nil) })
 	}
 	row("a like", median(200, func(n int) { like("miss", n) }), median(200, func(n int) { like("hit", n) }))
-	row("a like, then the author's notifications", liked("miss", "plain"), liked("hit", "star"))
+	row("a like, then the author's notifications", liked("miss", "plain"), liked("hit", "idol"))
 }
