@@ -23,7 +23,9 @@ type importCommand struct {
 
 	Paths      []string `arg:"" name:"path" help:"CSV or JSON Lines files, gzipped or not, or folders of them."`
 	Kind       string   `env:"-" help:"What the files hold, if their names do not say: users, posts, follows, events and so on."`
-	Map        []string `env:"-" placeholder:"FIELD=COLUMN" help:"Read a field from a column with another name."`
+	Map        []string `env:"-" placeholder:"FIELD=COLUMN" help:"Read a field from a column with another name, or from a path in nested JSON such as author.id."`
+	Set        []string `env:"-" sep:"none" placeholder:"FIELD=VALUE" help:"Give every row this value."`
+	Replace    []string `env:"-" sep:"none" placeholder:"FIELD:OLD=NEW" help:"Read one value of a field as another."`
 	Ignore     []string `env:"-" placeholder:"COLUMN" help:"Pass over a column."`
 	Columns    []string `env:"-" placeholder:"FIELD" help:"The columns of files that have no header."`
 	Encoding   string   `env:"-" help:"The encoding of files that are not UTF-8, such as windows-1252."`
@@ -35,7 +37,7 @@ type importCommand struct {
 
 func (c *importCommand) Run(ctx context.Context, log *slog.Logger) error {
 	plan, err := importer.Prepare(ctx, c.Paths, importer.Options{
-		Kind: c.Kind, Map: c.Map, Ignore: c.Ignore, Columns: c.Columns,
+		Kind: c.Kind, Map: c.Map, Ignore: c.Ignore, Set: c.Set, Replace: c.Replace, Columns: c.Columns,
 		Encoding: c.Encoding, TSV: c.TSV, DateOrder: c.DateOrder, ShiftToNow: c.ShiftToNow,
 	})
 	if err != nil {

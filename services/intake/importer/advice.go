@@ -20,11 +20,15 @@ var (
 	harmlessName = regexp.MustCompile("(count|url)$")
 )
 
+func mayRestrict(column string) bool {
+	return restrictingName.MatchString(fold(column)) && !harmlessName.MatchString(fold(column))
+}
+
 // advise says what to do about a column that gives no field. Ignoring one loads each row as if nothing restricted it,
 // so that is not offered where the name hints at a restriction, and never without its meaning.
 func (f *file) advise(name, scope string) string {
 	mapping := "if it holds a field, add --map " + shellWord(scope+f.guessField(name)+"="+name)
-	if restrictingName.MatchString(fold(name)) && !harmlessName.MatchString(fold(name)) {
+	if mayRestrict(name) {
 		return mapping + ". It may mark rows as pending, private or deleted, and without it they would load as in force and public: " +
 			"filter those rows out of the file, and then remove the column"
 	}

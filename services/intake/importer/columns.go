@@ -13,6 +13,8 @@ type column struct {
 	// field is nil for a column that is not read.
 	field            *field
 	unnamed, ignored bool
+	// opened is a JSON member that a --map reaches into, and nested is one inside such a member.
+	opened, nested bool
 }
 
 // rule is one --map or --ignore.
@@ -29,7 +31,10 @@ func (r *rule) covers(k *kind, name string) bool {
 }
 
 // naming matches columns to fields.
-type naming struct{ maps, ignores []*rule }
+type naming struct {
+	maps, ignores []*rule
+	values        *valueRules
+}
 
 // How surely a column means a field. Of two columns for one field, the surer is read and the other is unknown.
 const (
@@ -56,7 +61,11 @@ func cutKind(text string) (*kind, string) {
 }
 
 func newNaming(o Options) (*naming, error) {
-	var n naming
+	values, err := newValueRules(o)
+	if err != nil {
+		return nil, err
+	}
+	n := naming{values: values}
 	for _, given := range o.Map {
 		field, column, _ := strings.Cut(given, "=")
 		k, field := cutKind(field)
@@ -97,7 +106,7 @@ func (n *naming) bind(files []*file) error {
 	for _, f := range files {
 		_ = n.assign(f) // It is assigned again below.
 		for _, c := range f.columns {
-			unknown[fold(c.name)] = unknown[fold(c.name)] || c.field == nil && !f.kind.lenient
+			unknown[fold(c.name)] = unknown[fold(c.name)] || c.field == nil && f.kind.passesOver == nil
 		}
 	}
 	var problems []error
@@ -109,14 +118,14 @@ func (n *naming) bind(files []*file) error {
 			})
 		}
 		several := slices.ContainsFunc(files, func(other *file) bool { return other.kind != f.kind })
-		problems = append(problems, n.assign(f), f.checkColumns(several))
+		problems = append(problems, n.assign(f), n.values.bind(f), f.checkColumns(several))
 	}
 	for _, r := range n.maps {
 		if !r.used {
 			problems = append(problems, fmt.Errorf("--map %s: no file has both that field and that column; it is written field=column", r.given))
 		}
 	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, n.values.unused()...)...)
 }
 
 func (n *naming) assign(f *file) error {
@@ -125,7 +134,9 @@ func (n *naming) assign(f *file) error {
 	for i := range f.columns {
 		c := &f.columns[i]
 		if c.field = nil; !c.ignored {
-			c.field, sureness[i] = n.match(f.kind, c.name)
+			if c.field, sureness[i] = n.match(f.kind, c.name); c.opened && sureness[i] == byAlias {
+				c.field = nil
+			}
 			surest[c.field] = max(surest[c.field], sureness[i])
 		}
 	}
@@ -151,7 +162,8 @@ func (n *naming) assign(f *file) error {
 }
 
 func (f *file) has(name string) bool {
-	return slices.ContainsFunc(f.columns, func(c column) bool { return c.field != nil && c.field.Name == name })
+	return slices.ContainsFunc(f.columns, func(c column) bool { return c.field != nil && c.field.Name == name }) ||
+		slices.ContainsFunc(f.constants, func(c cell) bool { return c.field.Name == name })
 }
 
 func (f *file) checkColumns(amongOtherKinds bool) error {
@@ -163,8 +175,8 @@ func (f *file) checkColumns(amongOtherKinds bool) error {
 	var passedOver []string
 	for _, c := range f.columns {
 		switch {
-		case c.field != nil || c.ignored || c.unnamed:
-		case f.kind.lenient:
+		case c.field != nil || c.ignored || c.unnamed || c.opened:
+		case f.kind.passesOver != nil && f.kind.passesOver(c.name), c.nested && !mayRestrict(c.name[strings.LastIndex(c.name, ".")+1:]):
 			passedOver = append(passedOver, c.name)
 		default:
 			problems = append(problems, fmt.Errorf("%s: the column %q is not known; %s", f.path, c.name, f.advise(c.name, scope)))
@@ -172,7 +184,7 @@ func (f *file) checkColumns(amongOtherKinds bool) error {
 	}
 	for _, name := range f.kind.required {
 		if len(f.columns) > 0 && !f.has(name) {
-			problems = append(problems, fmt.Errorf("%s: no column gives %s; add --map %s%[2]s=COLUMN", f.path, name, scope))
+			problems = append(problems, fmt.Errorf("%s: no column gives %s; add --map %s%[2]s=COLUMN, or --set %[3]s%[2]s=VALUE", f.path, name, scope))
 		}
 	}
 	if len(problems) > 0 {

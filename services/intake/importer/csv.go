@@ -273,7 +273,7 @@ func (f *file) fill(r *row, record []string) *BadRow {
 			if !f.dialect.leftOut(c.field, record[i]) {
 				r.cells = append(r.cells, cell{field: c.field, text: record[i]})
 			}
-		case c.unnamed && !c.ignored && !f.kind.lenient && hasValue(record[i]):
+		case c.unnamed && !c.ignored && f.kind.passesOver == nil && hasValue(record[i]):
 			return &BadRow{Value: record[i], Cause: "stands in a column without a name; " + f.advise(c.name, "")}
 		}
 	}

@@ -70,7 +70,7 @@ func (f *file) refuseDocument(head []byte, names *naming) error {
 	for _, required := range f.kind.required {
 		given := slices.ContainsFunc(o.members, func(member string) bool {
 			field, _ := names.match(f.kind, member)
-			return field != nil && field.Name == required
+			return field != nil && field.Name == required || names.opens(f.kind, member)
 		})
 		if !given && o.lists[0][0] != "media" {
 			return documentError("one JSON document", o.lists[0])

@@ -9,6 +9,7 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"twinfeed/feed"
@@ -29,15 +30,36 @@ func eventKind() *kind {
 	return &kind{
 		name: "events", fields: newFields(append(slices.Clone(ingest.EventFields), feed.Field{Name: exportedMember, Shape: feed.JSONShape})...),
 		required: []string{"userId", "postId", "type"},
-		dated:    "at", lenient: true, load: loadEvents,
+		dated:    "at", aliases: eventAliases, passesOver: func(string) bool { return true },
+		load: func(ctx context.Context, r *fileRun) error { return loadEvents(ctx, r, ingest.EventDraft{}) },
+	}
+}
+
+var eventAliases = map[string]string{
+	"id": "eventid", "userId": "user", "postId": "post itemid item", "type": "eventtype event action feedbacktype",
+	"at": "timestamp time createdat occurredat eventtime date datetime ts",
+}
+
+// otherReaction matches the folded names of columns that may turn a like into something else.
+var otherReaction = regexp.MustCompile("^(is)?(un)?(liked?|collect(ed)?|saved)$|(type|kind|action|event|vote)$")
+
+// toggleKind is a table of likes or collects, each row of which is one event.
+func toggleKind(name string, eventType feed.EventType) *kind {
+	return &kind{
+		name: name, required: []string{"userId", "postId"}, dated: "at",
+		fields: newFields(feed.Field{Name: "userId", Shape: feed.IDShape}, feed.Field{Name: "postId", Shape: feed.IDShape}, feed.Field{Name: "at", Shape: feed.TimeShape}),
 		aliases: map[string]string{
-			"id": "eventid", "userId": "user", "postId": "post itemid item", "type": "eventtype event action feedbacktype",
-			"at": "timestamp time createdat occurredat eventtime date datetime ts",
+			"userId": eventAliases["userId"] + " accountid", "postId": eventAliases["postId"] + " statusid", "at": eventAliases["at"] + " likedat savedat",
+		},
+		passesOver: func(column string) bool { return !mayRestrict(column) && !otherReaction.MatchString(fold(column)) },
+		load: func(ctx context.Context, r *fileRun) error {
+			return loadEvents(ctx, r, ingest.NewEventDraft(eventType))
 		},
 	}
 }
 
-func loadEvents(ctx context.Context, r *fileRun) error {
+// loadEvents starts each row's event from blank.
+func loadEvents(ctx context.Context, r *fileRun, blank ingest.EventDraft) error {
 	ids := eventIDs{occurrences: map[uint64]uint32{}}
 	declared, err := r.declaredFeeds(ctx)
 	if err != nil {
@@ -45,7 +67,7 @@ func loadEvents(ctx context.Context, r *fileRun) error {
 	}
 	return load(ctx, r, loader[feed.Event]{
 		build: func(row *row) (feed.Event, error) {
-			e, err := r.buildEvent(row)
+			e, err := r.buildEvent(blank, row)
 			// An export may name a feed that is gone.
 			if scene := e.Detail.Scene; err == nil && scene != "" && !e.Tallied && !declared.Knows(scene) {
 				err = ingest.ErrUnknownScene
@@ -61,8 +83,7 @@ func loadEvents(ctx context.Context, r *fileRun) error {
 	})
 }
 
-func (r *fileRun) buildEvent(row *row) (feed.Event, error) {
-	var draft ingest.EventDraft
+func (r *fileRun) buildEvent(draft ingest.EventDraft, row *row) (feed.Event, error) {
 	var exported *exporter.EventState
 	err := r.eachValue(row, func(name []byte, value jsontext.Value) error {
 		if string(name) == exportedMember {

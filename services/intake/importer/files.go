@@ -46,7 +46,10 @@ type file struct {
 	// dialect is nil for JSON Lines.
 	dialect *dialect
 	columns []column
-	notes   []string
+	// constants and replacements come from --set and --replace.
+	constants    []cell
+	replacements []replacement
+	notes        []string
 }
 
 // row is one record. Its cells are valid until the next row is read.
@@ -187,7 +190,7 @@ func (f *file) survey(ctx context.Context, names *naming) error {
 			if err := f.refuseDocument(head, names); err != nil {
 				return err
 			}
-			return f.surveyJSON(ctx, text)
+			return f.surveyJSON(ctx, text, names)
 		default:
 			if err := f.surveyCSV(head, names); err != nil {
 				return err
@@ -203,6 +206,7 @@ func (f *file) eachRow(ctx context.Context, progress io.Writer, visit func(*row)
 		if rows++; rows%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
+		f.adjust(r)
 		return visit(r)
 	}
 	return f.read(progress, func(text *bufio.Reader) error {

@@ -20,6 +20,8 @@ type Options struct {
 	Kind string
 	// Map holds "field=column" and Ignore columns. "kind." before either limits it to that kind.
 	Map, Ignore []string
+	// Set holds "field=value" and Replace "field:old=new". "kind." may stand before these too.
+	Set, Replace []string
 	// Columns names the columns of files that have no header.
 	Columns []string
 	// Encoding is that of files without a byte-order mark; empty is UTF-8.

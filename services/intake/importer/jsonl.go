@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"twinfeed/feed"
-	"twinfeed/services/intake/ingest"
 )
 
 const maxMemberNames = 1000
@@ -41,7 +41,8 @@ func eachLine(text io.Reader, visit func(number int, line []byte) error) error {
 }
 
 // surveyJSON reads the whole file, since any line may bring a member that is not known.
-func (f *file) surveyJSON(ctx context.Context, text io.Reader) error {
+func (f *file) surveyJSON(ctx context.Context, text io.Reader, names *naming) error {
+	// seen says of each member whether it is opened.
 	seen := map[string]bool{}
 	return eachLine(text, func(number int, line []byte) error {
 		if len(seen) == 0 && string(line) == "{" {
@@ -51,12 +52,16 @@ func (f *file) surveyJSON(ctx context.Context, text io.Reader) error {
 			return errors.New(`ends its lines with CR alone, but JSON Lines needs LF; convert it with: tr '\r' '\n'`)
 		}
 		// A bad line is reported when the file is loaded.
-		_ = ingest.Members("row", line, func(name []byte, _ jsontext.Value) error {
-			if len(seen) <= maxMemberNames && !seen[string(name)] {
-				seen[string(name)] = true
-				f.columns = append(f.columns, column{name: string(name[:min(len(name), headBytes)])})
+		_ = eachMember(line, "", func(path []byte, _ jsontext.Value) (bool, error) {
+			opened, known := seen[string(path)]
+			if !known && len(seen) <= maxMemberNames {
+				c := column{name: string(path[:min(len(path), headBytes)])}
+				parent := c.name[:max(0, strings.LastIndex(c.name, "."))]
+				c.opened, c.nested = names.opens(f.kind, c.name), seen[parent]
+				f.columns = append(f.columns, c)
+				opened, seen[string(path)] = c.opened, c.opened
 			}
-			return nil
+			return opened, nil
 		})
 		if len(seen) > maxMemberNames {
 			return fmt.Errorf("line %d: the rows have more than %d different members", number, maxMemberNames)
@@ -66,31 +71,38 @@ func (f *file) surveyJSON(ctx context.Context, text io.Reader) error {
 }
 
 func (f *file) eachJSONRow(text io.Reader, visit func(*row) error) error {
-	fields := map[string]*field{}
+	columns := map[string]column{}
 	for _, c := range f.columns {
-		fields[c.name] = c.field
+		columns[c.name] = c
 	}
 	var r row
-	add := func(name []byte, value jsontext.Value) error {
-		field, surveyed := fields[string(name)]
-		if !surveyed {
-			return fmt.Errorf("has a member %.80q that it did not have when the import began", name)
+	add := func(path []byte, value jsontext.Value) (open bool, err error) {
+		c, surveyed := columns[string(path)]
+		switch {
+		case !surveyed:
+			return false, fmt.Errorf("has a member %.80q that it did not have when the import began", path)
+		case c.field == nil && c.opened && value.Kind() != '{' && value.Kind() != 'n':
+			return false, fmt.Errorf("has a member %.80q that is no object, though --map reaches into it", path)
+		case c.field == nil:
+			return c.opened, nil
 		}
 		for _, earlier := range r.cells {
-			if earlier.field == field {
-				return fmt.Errorf("gives %s twice", field.Name)
+			if earlier.field == c.field {
+				return false, fmt.Errorf("gives %s twice", c.field.Name)
 			}
 		}
-		if field != nil {
-			r.cells = append(r.cells, cell{field: field, json: value})
+		// An app's own data stays as it is.
+		if !f.exported && c.field.Name != "data" {
+			value = unwrap(value)
 		}
-		return nil
+		r.cells = append(r.cells, cell{field: c.field, json: value})
+		return c.opened, nil
 	}
 	return eachLine(text, func(number int, line []byte) error {
 		r = row{line: number, bytes: len(line), cells: r.cells[:0]}
 		if line == nil {
 			r.fault = &BadRow{Cause: fmt.Sprintf("is longer than %d MiB", maxRowBytes>>20)}
-		} else if invalid, ok := errors.AsType[*feed.InvalidError](ingest.Members("row", line, add)); ok {
+		} else if invalid, ok := errors.AsType[*feed.InvalidError](eachMember(line, "", add)); ok {
 			r.fault = &BadRow{Value: string(line), Cause: invalid.Cause}
 		}
 		return visit(&r)

@@ -17,9 +17,9 @@ type kind struct {
 	aliases map[string]string
 	// dated names the field that defaults to the present.
 	dated string
-	// lenient kinds pass over unknown columns.
-	lenient bool
-	load    func(context.Context, *fileRun) error
+	// passesOver, if set, says which unknown columns are no mistake.
+	passesOver func(column string) bool
+	load       func(context.Context, *fileRun) error
 }
 
 type field struct {
@@ -30,7 +30,9 @@ type field struct {
 }
 
 // kinds is in the order of loading: what restricts comes before what it restricts.
-var kinds = slices.Concat([]*kind{configKind(), experimentKind()}, factKinds(), []*kind{reactionKind(), eventKind()})
+var kinds = slices.Concat([]*kind{configKind(), experimentKind()}, factKinds(), []*kind{
+	reactionKind(), eventKind(), toggleKind("likes", feed.Like), toggleKind("collects", feed.Collect),
+})
 
 func newFields(declared ...feed.Field) (fields []*field) {
 	for _, d := range declared {

@@ -101,7 +101,7 @@ func checkReaction(r *events.UserReaction) error {
 		}
 	}
 	if r.Reaction == (feed.Reaction{}) {
-		return feed.Invalid("liked", "the row says nothing about the post; a list of likes is imported as events")
+		return feed.Invalid("liked", "the row says nothing about the post; a list of likes is imported with --kind likes")
 	}
 	return nil
 }

@@ -119,13 +119,5 @@ func (r *run) declaredFeeds(ctx context.Context) (tuning.Feeds, error) {
 	if r.Store == nil {
 		return nil, nil
 	}
-	stored, err := r.Store.Config.Tuning(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config, err := tuning.Resolve(stored.Config)
-	if err != nil {
-		return nil, err
-	}
-	return config.Feeds, nil
+	return tuning.DeclaredFeeds(ctx, r.Store.Config)
 }

@@ -34,6 +34,11 @@ type EventDraft struct {
 	typed, dated bool
 }
 
+// NewEventDraft starts an event whose type is known already.
+func NewEventDraft(eventType feed.EventType) EventDraft {
+	return EventDraft{event: feed.Event{Type: eventType}, typed: true}
+}
+
 // Set validates one member. It passes over those that it does not know, and nulls.
 func (d *EventDraft) Set(name []byte, value jsontext.Value) (err error) {
 	if value.Kind() == 'n' {

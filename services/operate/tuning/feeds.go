@@ -2,6 +2,7 @@ package tuning
 
 import (
 	"cmp"
+	"context"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"twinfeed/control/config"
 	"twinfeed/feed"
 	"twinfeed/services/serving/filters"
 )
@@ -165,4 +167,17 @@ func (f Feed) checkPatch(config *Config) error {
 		}
 	}
 	return nil
+}
+
+// DeclaredFeeds reads the feeds of the config in force, for a command that has no Service.
+func DeclaredFeeds(ctx context.Context, store *config.Store) (Feeds, error) {
+	stored, err := store.Tuning(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := Resolve(stored.Config)
+	if err != nil {
+		return nil, err
+	}
+	return resolved.Feeds, nil
 }
