@@ -149,7 +149,7 @@ export class FeedView {
     const {items, newCount, refreshing} = state;
     const {tag, author} = this.#query;
     const who = author && nameOf(items.find((entry) => entry.post.author.id === author)?.post.author ?? {id: author});
-    const title = who || (tag ? `#${tag}` : SCENES[scene].title);
+    const title = who || (tag ? `#${tag}` : SCENES[/** @type {Scene} */ (scene)].title);
     fill(this.#title, title);
     if (this.element.isConnected) document.title = `${title} · twinfeed`;
     if (state.loaded) this.#session.loadFollowed();

@@ -62,6 +62,7 @@ const REASONS = {
   FEATURED: ['star', 'Featured'],
   EXTERNAL: ['spark', 'Picked for you'],
   LOCAL: ['flag', 'From your region'],
+  TAG: ['spark', 'From a tag you follow'],
   HISTORY: ['clock', 'You viewed this'],
 };
 

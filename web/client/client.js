@@ -1,28 +1,39 @@
-/** @import {EventContext, FeedEvent, FeedQuery, Item, Page, RefreshReport, Scene} from './types.js' */
+/** @import {EventContext, FeedEvent, FeedName, FeedQuery, Item, Page, RefreshReport, Scene} from './types.js' */
+import {pause} from './backoff.js';
 import {TwinfeedError} from './errors.js';
 import {Feed} from './feed.js';
-import {watchFeeds} from './hints.js';
+import {canStream, watchFeeds} from './hints.js';
 import {Impressions} from './impressions.js';
+import {Lists} from './lists.js';
 import {Outbox} from './outbox.js';
 import {trackPlayer} from './player.js';
-import {Transport} from './transport.js';
+import {childOf} from './signals.js';
+import {route, Transport} from './transport.js';
+import {Viewability} from './viewability.js';
 
 /**
  * @typedef {object} BackgroundOptions
  * @property {number} [flushMs] How long events and refresh reports wait to share a request. 2,000 by default.
  * @property {(error: TwinfeedError) => void} [onBackgroundError] Told of failures that no call returns.
  * @property {string} [device] Sent with each event.
+ * @property {boolean} [streaming] Whether `fetch` can read a stream. Without one, hints are polled. Detected by default.
+ * @property {number} [pollMs] How often. 30,000 by default.
  */
 
 /** @typedef {import('./transport.js').TransportOptions & BackgroundOptions} ClientOptions */
 
+// A refresh waits this long for the events before it. It goes on without them, rather than fail with them.
+const EVENTS_PATIENCE_MS = 1500;
+
 /** One viewer's connection to twinfeed. When the user changes, close it and make another. */
 export class TwinfeedClient extends Transport {
   #closing = new AbortController();
-  #sessionId = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  // It need only differ from this viewer's other sessions, and React Native has no `crypto`.
+  #sessionId = Date.now().toString(36) + Math.random().toString(36).slice(2);
   #eventCount = 0;
   #device;
   #onError;
+  #watching;
   /** @type {Outbox<FeedEvent>} */
   #events;
   /** @type {Outbox<RefreshReport>} */
@@ -33,6 +44,9 @@ export class TwinfeedClient extends Transport {
     super(options);
     this.#device = options.device;
     this.#onError = options.onBackgroundError ?? (() => {});
+    this.#watching = {streaming: options.streaming ?? canStream(), pollMs: options.pollMs ?? 30_000, onError: this.#onError};
+    /** @readonly */
+    this.lists = new Lists(this, (scene, path, query = {}) => this.#open(scene, query, {path}));
     const batching = {delayMs: options.flushMs ?? 2000, onError: this.#onError};
     // The outboxes retry by themselves, and `keepalive` lets a request outlive its page.
     const background = {retries: 0, keepalive: true};
@@ -40,28 +54,30 @@ export class TwinfeedClient extends Transport {
     this.#reports = new Outbox(
       (refreshes) => this.request('POST', '/api/client-reports', {...background, body: {refreshes}}), batching);
     // On the window, this runs after the document's listeners, which end the views under way.
-    globalThis.addEventListener?.('visibilitychange', () => document.hidden && this.flush(), {signal: this.#closing.signal});
+    globalThis.addEventListener?.('visibilitychange', () => globalThis.document?.hidden && this.flush(),
+      {signal: this.#closing.signal});
   }
 
   /**
    * Makes a list for a screen. It is empty until `load()`.
-   * @param {Scene} scene
+   * @param {FeedName} name
    * @param {FeedQuery} [query]
+   * @param {{basedOn?: Scene}} [options] For a declared feed: the scene that it is declared on.
+   * @returns {Feed}
    */
-  feed(scene, query = {}) {
-    return new Feed(this, scene, query, (report) => this.#reports.add(report));
+  feed(name, query = {}, {basedOn} = {}) {
+    return this.#open(name, query, {basedOn});
   }
 
   /**
-   * Keeps `newCount` and `outdated` of the feeds current, over one stream that reconnects by itself.
-   * @param {...Feed} feeds
+   * Keeps `newCount`, `outdated` and `unreadCount` of the feeds current, over one stream that reconnects by itself, or by polling.
+   * @param {...Feed<any>} feeds
    * @returns {() => void} Stops watching.
    */
   watch(...feeds) {
-    const stop = new AbortController();
-    this.#closing.signal.addEventListener('abort', () => stop.abort(), {signal: stop.signal});
-    watchFeeds(this, feeds, stop.signal, this.#onError);
-    return () => stop.abort();
+    const {signal, abort} = childOf(this.#closing.signal);
+    if (!signal.aborted) watchFeeds(this, feeds, signal, this.#watching);
+    return abort;
   }
 
   /**
@@ -81,9 +97,17 @@ export class TwinfeedClient extends Transport {
     if (rejection) throw rejection;
   }
 
-  /** @param {import('./impressions.js').ImpressionOptions} [options] */
+  /** @param {import('./stays.js').ImpressionOptions} [options] */
   impressions(options = {}) {
     return new Impressions((event) => this.track(event), options);
+  }
+
+  /**
+   * Impressions for React Native, which has no DOM to observe.
+   * @param {import('./stays.js').ImpressionOptions} [options]
+   */
+  viewability(options = {}) {
+    return new Viewability((event) => this.track(event), options);
   }
 
   /**
@@ -97,12 +121,12 @@ export class TwinfeedClient extends Transport {
 
   /**
    * Fetches one page, with none of a Feed's bookkeeping.
-   * @param {Scene} scene
+   * @param {FeedName} name
    * @param {FeedQuery & {cursor?: string | null}} [query]
    * @returns {Promise<Page>}
    */
-  page(scene, query = {}) {
-    return this.request('GET', `/api/feed/${scene}`, {query: {...query}});
+  page(name, query = {}) {
+    return this.request('GET', route`/api/feed/${name}`, {query: {...query}});
   }
 
   /**
@@ -132,6 +156,24 @@ export class TwinfeedClient extends Transport {
   async close() {
     this.#closing.abort();
     await Promise.all([this.#events.close(), this.#reports.close()]);
+  }
+
+  /**
+   * @param {string} scene
+   * @param {FeedQuery} query
+   * @param {import('./feed.js').FeedOptions} options
+   * @returns {Feed<any>}
+   */
+  #open(scene, query, options) {
+    return new Feed(this, scene, query, (report) => this.#reports.add(report), {...options, beforeRefresh: () => this.#deliverEvents()});
+  }
+
+  /** Until the server has heard what was just seen, a refresh would bring it back. */
+  async #deliverEvents() {
+    if (this.#events.idle) return;
+    const delivered = new AbortController();
+    this.#events.flush().finally(() => delivered.abort());
+    await pause(EVENTS_PATIENCE_MS, delivered.signal);
   }
 
   /**

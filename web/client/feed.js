@@ -1,14 +1,28 @@
-/** @import {Condition, FeedQuery, Hint, Item, Page, RefreshOutcome, RefreshReport, Scene} from './types.js' */
+/** @import {Condition, EventContext, FeedQuery, Hint, Item, Page, RefreshOutcome, RefreshReport} from './types.js' */
 /** @import {TwinfeedError} from './errors.js' */
 /** @import {Transport} from './transport.js' */
 import {asTwinfeedError} from './errors.js';
+import {throwIfAborted} from './signals.js';
+import {route} from './transport.js';
 
-/** @typedef {Item & {context: import('./types.js').EventContext}} Entry An item, with what its events must carry. */
+/**
+ * @template [T=Item]
+ * @typedef {T extends Item ? T & {context: EventContext} : T} Entry An item. A post's has what its events must carry.
+ */
+
+/**
+ * @typedef {object} FeedOptions
+ * @property {string} [path] For a list that is not below `/api/feed`.
+ * @property {string} [basedOn] For a declared feed: the scene that it is declared on.
+ * @property {() => Promise<unknown> | undefined} [beforeRefresh]
+ */
+
 /** @typedef {'load' | 'refresh' | 'more' | 'newer'} Operation */
 
 /**
+ * @template [T=Item]
  * @typedef {object} FeedState A new object after each change, so it can be compared by identity.
- * @property {Entry[]} items
+ * @property {Entry<T>[]} items
  * @property {boolean} loaded False until a first page has arrived: only then does an empty list mean "empty".
  * @property {boolean} loading
  * @property {boolean} refreshing
@@ -17,6 +31,7 @@ import {asTwinfeedError} from './errors.js';
  * @property {boolean} hasMore
  * @property {boolean} hasNewer In a scroll opened at the marker: there are pages above.
  * @property {number} newCount Following: the posts that a refresh would add.
+ * @property {number} unreadCount Notifications: how many are unread.
  * @property {boolean} outdated A newer version than the one on screen exists.
  * @property {string | undefined} feedVersion
  * @property {Condition | undefined} condition
@@ -28,14 +43,18 @@ import {asTwinfeedError} from './errors.js';
 const PAGES_PER_CALL = 5;
 const VERSIONED_SCENES = ['following', 'for-you'];
 
-/** One list on screen. Its methods never reject: a failure is part of the state. */
+/**
+ * One list on screen. Its methods never reject: a failure is part of the state.
+ * @template {{id: string}} [T=Item]
+ */
 export class Feed {
-  /** @type {FeedState} */
+  /** @type {FeedState<T>} */
   #state = {
     items: [], loaded: false, loading: false, refreshing: false, loadingMore: false, loadingNewer: false, hasMore: false,
-    hasNewer: false, newCount: 0, outdated: false, feedVersion: undefined, condition: undefined, degraded: [], failure: undefined,
+    hasNewer: false, newCount: 0, unreadCount: 0, outdated: false, feedVersion: undefined, condition: undefined, degraded: [],
+    failure: undefined,
   };
-  /** @type {Set<(state: FeedState) => void>} */
+  /** @type {Set<(state: FeedState<T>) => void>} */
   #listeners = new Set();
   /** Aborted when a later load or refresh takes over. */
   #replacing = new AbortController();
@@ -50,7 +69,10 @@ export class Feed {
   /** @type {Set<string>} */
   #versions = new Set();
   /** The filters that the cursors are tied to. They differ from the query's while a load of another is failing. */
-  #scrollFilters = filtersOf({});
+  #scrollFilters = /** @type {FeedQuery} */ ({});
+  #path;
+  #basedOn;
+  #beforeRefresh;
   #query;
   #transport;
   #report;
@@ -58,16 +80,20 @@ export class Feed {
   /**
    * Use `client.feed()`.
    * @param {Transport} transport
-   * @param {Scene} scene
+   * @param {string} scene
    * @param {FeedQuery} query
    * @param {(report: RefreshReport) => void} report
+   * @param {FeedOptions} [options]
    */
-  constructor(transport, scene, query, report) {
+  constructor(transport, scene, query, report, {path = route`/api/feed/${scene}`, basedOn = scene, beforeRefresh} = {}) {
     /** @readonly */
     this.scene = scene;
     this.#transport = transport;
     this.#query = query;
     this.#report = report;
+    this.#path = path;
+    this.#basedOn = basedOn;
+    this.#beforeRefresh = beforeRefresh;
   }
 
   get state() {
@@ -75,7 +101,7 @@ export class Feed {
   }
 
   /**
-   * @param {(state: FeedState) => void} listener Called after each change.
+   * @param {(state: FeedState<T>) => void} listener Called after each change.
    * @returns {() => void} Unsubscribes.
    */
   subscribe(listener) {
@@ -112,10 +138,10 @@ export class Feed {
 
   /**
    * Changes items in place, as after a like. Returning null removes one, as after a mute.
-   * @param {(entry: Entry) => Entry | null} change
+   * @param {(entry: Entry<T>) => Entry<T> | null} change
    */
   update(change) {
-    this.#set({items: this.#state.items.flatMap((entry) => change(entry) ?? [])});
+    this.#set({items: this.#state.items.map((entry) => change(entry)).filter((entry) => entry !== null && entry !== undefined)});
   }
 
   /**
@@ -128,6 +154,26 @@ export class Feed {
       this.#set({newCount: hint.newCount});
     } else if (hint.type === 'FeedVersionChanged' && hint.scene === this.scene) {
       this.#set({outdated: !this.#versions.has(hint.feedVersion)});
+    } else if (hint.type === 'NewNotifications' && this.scene === 'notifications') {
+      this.#set({unreadCount: hint.unreadCount});
+    }
+  }
+
+  /**
+   * Asks for what a live hint would tell. `client.watch()` calls it where there is no stream. Unlike the other methods, it may reject.
+   * @param {AbortSignal} [signal]
+   */
+  async checkForNews(signal) {
+    const {loaded, feedVersion} = this.#state;
+    const scroll = this.#scroll;
+    if (loaded && this.scene === 'notifications') {
+      const {unreadCount = 0} = await this.#get({...this.#scrollFilters, limit: 1}, signal);
+      if (scroll === this.#scroll) this.#set({unreadCount});
+    } else if (loaded && VERSIONED_SCENES.includes(this.#basedOn)) {
+      const query = {...this.#scrollFilters, limit: undefined, feedVersion};
+      const {newCount, activeVersion} = await this.#transport.request('GET', `${this.#path}/status`, {query, signal, retries: 0});
+      // A refresh may have overtaken the answer.
+      if (scroll === this.#scroll) this.#set(this.#basedOn === 'following' ? {newCount} : {outdated: !this.#versions.has(activeVersion)});
     }
   }
 
@@ -142,9 +188,11 @@ export class Feed {
     const started = performance.now();
     const query = filtersOf(this.#query);
     const body = {feedVersion: this.#state.feedVersion};
-    const outcome = await this.#replace('refresh', query, (signal) => VERSIONED_SCENES.includes(this.scene)
-      ? this.#transport.request('POST', `/api/feed/${this.scene}/refresh`, {query, body, signal})
-      : this.#get(query, signal));
+    const outcome = await this.#replace('refresh', query, async (signal) => {
+      await this.#beforeRefresh?.();
+      if (!VERSIONED_SCENES.includes(this.#basedOn)) return this.#get(query, signal);
+      return this.#transport.request('POST', `${this.#path}/refresh`, {query: {...query}, body, signal});
+    });
     this.#report({scene: this.scene, outcome, spinnerMs: Math.round(performance.now() - started)});
     return outcome;
   }
@@ -152,7 +200,7 @@ export class Feed {
   /**
    * @param {'load' | 'refresh'} during
    * @param {FeedQuery} query
-   * @param {(signal: AbortSignal) => Promise<Page>} firstPage
+   * @param {(signal: AbortSignal) => Promise<Page<T>>} firstPage
    * @returns {Promise<RefreshOutcome>}
    */
   async #replace(during, query, firstPage) {
@@ -167,7 +215,7 @@ export class Feed {
       for (let pages = 1; page.items.length === 0 && page.hasMore && pages < PAGES_PER_CALL; pages++) {
         page = await this.#get({...filtersOf(query), cursor: page.nextCursor}, signal);
       }
-      signal.throwIfAborted();
+      throwIfAborted(signal);
     } catch (cause) {
       if (signal.aborted) return 'superseded';
       this.#set({...idle, failure: {during, error: asTwinfeedError(cause)}});
@@ -187,7 +235,7 @@ export class Feed {
     this.#set({
       ...idle, loaded: true, loadingMore: false, loadingNewer: false, failure: undefined, items: this.#admit(page),
       hasMore: page.hasMore, hasNewer: Boolean(first.prevCursor), newCount: first.refresh.newCount, outdated: false,
-      feedVersion: first.feedVersion, condition: page.condition, degraded: page.degraded,
+      feedVersion: first.feedVersion, condition: page.condition, degraded: page.degraded, unreadCount: first.unreadCount ?? 0,
     });
     return outcome;
   }
@@ -202,7 +250,7 @@ export class Feed {
     try {
       for (let pages = 1; ; pages++) {
         const page = await this.#continueFrom(this.#cursors[during], signal);
-        signal.throwIfAborted();
+        throwIfAborted(signal);
         const added = this.#admit(page);
         const goesOn = during === 'more' ? page.hasMore : Boolean(page.prevCursor);
         this.#cursors[during] = during === 'more' ? page.nextCursor : page.prevCursor;
@@ -235,27 +283,28 @@ export class Feed {
 
   /**
    * @param {FeedQuery & {cursor?: string | null}} query
-   * @param {AbortSignal} signal
-   * @returns {Promise<Page>}
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Page<T>>}
    */
   #get(query, signal) {
-    return this.#transport.request('GET', `/api/feed/${this.scene}`, {query: {...query}, signal});
+    return this.#transport.request('GET', this.#path, {query: {...query}, signal});
   }
 
   /**
-   * @param {Page} page
-   * @returns {Entry[]}
+   * @param {Page<T>} page
+   * @returns {Entry<T>[]}
    */
   #admit({items, feedVersion}) {
     this.#versions.add(feedVersion);
     return items.flatMap((item) => {
       if (this.#ids.has(item.id)) return [];
       this.#ids.add(item.id);
-      return {...item, context: {postId: item.postId, scene: this.scene, feedVersion, position: this.#ids.size}};
+      const context = 'postId' in item && {postId: item.postId, scene: this.scene, feedVersion, position: this.#ids.size};
+      return [/** @type {Entry<T>} */ (context ? {...item, context} : item)];
     });
   }
 
-  /** @param {Partial<FeedState>} change */
+  /** @param {Partial<FeedState<T>>} change */
   #set(change) {
     this.#state = {...this.#state, ...change};
     for (const listener of [...this.#listeners]) listener(this.#state);
@@ -263,9 +312,10 @@ export class Feed {
 }
 
 /**
- * The part of a query that goes with a cursor or a refresh: `from` and `order` only open a scroll.
+ * The part of a query that goes with a cursor or a refresh: `from`, and an `order` with it, only open a scroll.
  * @param {FeedQuery} query
+ * @returns {FeedQuery}
  */
 function filtersOf(query) {
-  return {...query, from: undefined, order: undefined};
+  return query.from ? {...query, from: undefined, order: undefined} : query;
 }

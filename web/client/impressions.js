@@ -1,20 +1,13 @@
 /** @import {EventContext, FeedEvent} from './types.js' */
-
-/**
- * @typedef {object} ImpressionOptions
- * @property {number} [impressionMs] How long a card must stay in view to count as seen. 300 by default.
- * @property {number} [viewMs] A stay this long also sends a `view`, with its duration. 2,000 by default.
- * @property {(context: EventContext) => void} [onImpression]
- */
-
-/** @typedef {{context: EventContext, seen: boolean, since?: number, timer?: ReturnType<typeof setTimeout>}} Card */
+/** @import {ImpressionOptions} from './stays.js' */
+import {Stays} from './stays.js';
 
 // Fine steps, because a card taller than the screen never shows a large part of itself.
 const THRESHOLDS = Array.from({length: 21}, (_, step) => step / 20);
 
 /** Reports the cards that were really on screen: not those only rendered, flung past, or in a hidden tab. */
 export class Impressions {
-  /** @type {Map<Element, Card>} */
+  /** @type {Map<Element, Stays>} */
   #cards = new Map();
   #observer = new IntersectionObserver((entries) => entries.forEach((entry) => this.#moved(entry)), {threshold: THRESHOLDS});
   #track;
@@ -37,14 +30,13 @@ export class Impressions {
    */
   observe(element, context) {
     this.unobserve(element);
-    this.#cards.set(element, {context, seen: false});
+    this.#cards.set(element, new Stays(context, this.#track, this.#options));
     this.#observer.observe(element);
   }
 
   /** @param {Element} element */
   unobserve(element) {
-    const card = this.#cards.get(element);
-    if (card) this.#leave(card);
+    this.#cards.get(element)?.leave();
     this.#cards.delete(element);
     this.#observer.unobserve(element);
   }
@@ -56,7 +48,7 @@ export class Impressions {
 
   #tabChanged = () => {
     for (const [element, card] of this.#cards) {
-      this.#leave(card);
+      card.leave();
       // Observing anew makes the browser report where the card is now.
       this.#observer.unobserve(element);
       this.#observer.observe(element);
@@ -68,27 +60,7 @@ export class Impressions {
     const card = this.#cards.get(target);
     if (!card) return;
     const inView = !document.hidden && (intersectionRatio >= 0.5 || intersectionRect.height >= innerHeight / 2);
-    if (!inView) this.#leave(card);
-    else if (card.since === undefined) this.#enter(card);
-  }
-
-  /** @param {Card} card */
-  #enter(card) {
-    card.since = performance.now();
-    if (card.seen) return;
-    card.timer = setTimeout(() => {
-      card.seen = true;
-      this.#track({...card.context, type: 'impression'});
-      this.#options.onImpression?.(card.context);
-    }, this.#options.impressionMs ?? 300);
-  }
-
-  /** @param {Card} card */
-  #leave(card) {
-    if (card.since === undefined) return;
-    const durationMs = Math.round(performance.now() - card.since);
-    clearTimeout(card.timer);
-    card.since = undefined;
-    if (durationMs >= (this.#options.viewMs ?? 2000)) this.#track({...card.context, type: 'view', durationMs});
+    if (inView) card.enter();
+    else card.leave();
   }
 }

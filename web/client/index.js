@@ -8,3 +8,5 @@ export * from './types.js';
 /** @typedef {import('./feed.js').Entry} Entry */
 /** @typedef {import('./feed.js').FeedState} FeedState */
 /** @typedef {import('./impressions.js').Impressions} Impressions */
+/** @typedef {import('./lists.js').Lists} Lists */
+/** @typedef {import('./viewability.js').Viewability} Viewability */

@@ -13,6 +13,8 @@ export class Outbox {
   #waiting = [];
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** @type {Set<Promise<void>>} */
+  #underWay = new Set();
   #failures = 0;
   #closed = false;
   #send;
@@ -34,8 +36,17 @@ export class Outbox {
     else this.#timer ??= setTimeout(() => this.flush(), this.#options.delayMs);
   }
 
-  /** Sends all that waits, and resolves when it is delivered or put back for later. */
+  get idle() {
+    return this.#waiting.length === 0 && this.#underWay.size === 0;
+  }
+
+  /** Sends all that waits, and resolves when it and what was under way is delivered or put back for later. */
   async flush() {
+    const sending = this.#sendWaiting().finally(() => this.#underWay.delete(sending));
+    await Promise.all(this.#underWay.add(sending));
+  }
+
+  async #sendWaiting() {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     while (this.#waiting.length > 0) {

@@ -1,5 +1,6 @@
 import {backoffMs, pause} from './backoff.js';
 import {asTwinfeedError, errorFromResponse} from './errors.js';
+import {childOf, throwIfAborted} from './signals.js';
 
 /**
  * @typedef {object} TransportOptions
@@ -13,7 +14,7 @@ import {asTwinfeedError, errorFromResponse} from './errors.js';
 
 /**
  * @typedef {object} RequestOptions
- * @property {Record<string, string | number | string[] | null | undefined>} [query]
+ * @property {Record<string, string | number | boolean | string[] | null | undefined>} [query]
  * @property {unknown} [body]
  * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal]
@@ -43,17 +44,18 @@ export class Transport {
   async request(method, path, options = {}) {
     const {retries = this.#options.retries ?? 2, timeoutMs = this.#options.timeoutMs ?? 10_000, signal} = options;
     for (let failures = 0; ; failures++) {
+      const attempt = childOf(signal, timeoutMs);
       try {
-        const deadline = AbortSignal.timeout(timeoutMs);
-        const either = signal ? AbortSignal.any([signal, deadline]) : deadline;
-        const response = await this.open(method, path, {...options, signal: either});
+        const response = await this.open(method, path, {...options, signal: attempt.signal});
         return response.status === 204 ? undefined : await response.json();
       } catch (cause) {
-        signal?.throwIfAborted();
+        throwIfAborted(signal);
         const error = asTwinfeedError(cause);
         const waitTooLong = (error.retryAfterMs ?? 0) > (this.#options.longestRetryAfterMs ?? 5000);
         if (!error.retryable || failures >= retries || waitTooLong) throw error;
         await pause(backoffMs(failures, error), signal);
+      } finally {
+        attempt.release();
       }
     }
   }
@@ -108,10 +110,11 @@ export class Transport {
    * @param {string | undefined} token
    */
   #send(method, path, {query = {}, body, headers, signal, keepalive}, token) {
-    signal?.throwIfAborted();
+    throwIfAborted(signal);
     const {baseUrl = '', fetch: send = fetch} = this.#options;
-    const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, String(one)]));
-    const search = pairs.length ? `?${new URLSearchParams(pairs)}` : '';
+    // React Native's URLSearchParams takes no list of pairs.
+    const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((one) => route`${name}=${one}`));
+    const search = pairs.length ? `?${pairs.join('&')}` : '';
     return send(baseUrl.replace(/\/$/, '') + path + search, {
       method,
       signal,
@@ -129,7 +132,7 @@ export class Transport {
 /**
  * A template tag that percent-encodes each id in a path.
  * @param {TemplateStringsArray} parts
- * @param {...(string | number)} ids
+ * @param {...(string | number | boolean)} ids
  */
 export function route(parts, ...ids) {
   return String.raw(parts, ...ids.map(encodeURIComponent));

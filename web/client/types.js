@@ -1,13 +1,16 @@
 /** @typedef {'following' | 'for-you' | 'hot' | 'latest'} Scene */
+/** @typedef {Scene | 'list' | 'likes' | 'collects' | (string & {})} FeedName Also that of a declared feed. */
 /** @typedef {'OK' | 'COLD_START' | 'FALLBACK' | 'HIGH_FILTER_RATE' | 'NO_FOLLOWS' | 'NO_POSTS' | 'ALL_SEEN'} Condition */
 
 /**
  * @typedef {'FOLLOWING' | 'INTEREST' | 'SIMILAR' | 'NETWORK' | 'COMMUNITY' | 'TREND' | 'EXPLORATION' | 'LATEST'
- *   | 'FEATURED' | 'EXTERNAL' | 'LOCAL' | 'HISTORY'} Reason
+ *   | 'FEATURED' | 'EXTERNAL' | 'LOCAL' | 'HISTORY' | 'TAG'} Reason
  */
 
 /** @typedef {{id: string, name?: string, avatarUrl?: string, data?: unknown}} Author */
-/** @typedef {{type?: string, url?: string, alt?: string}} Media */
+/**
+ * @typedef {{type?: string, url?: string, alt?: string, width?: number, height?: number, durationMs?: number, previewUrl?: string}} Media
+ */
 /** @typedef {{views: number, likes: number, comments: number, collects: number, shares: number}} Counts */
 
 /**
@@ -22,9 +25,17 @@
  * @property {string} [category]
  * @property {string} [language]
  * @property {string} [region]
- * @property {'public' | 'followers' | 'self'} [audience]
+ * @property {'public' | 'followers' | 'community' | 'self'} [audience]
  * @property {string} [communityId]
  * @property {string} [replyTo]
+ * @property {Author} [replyingTo]
+ * @property {'plain' | 'html'} [textFormat]
+ * @property {string} [contentWarning]
+ * @property {string[]} [mentions]
+ * @property {string[]} [labels]
+ * @property {string} [channel]
+ * @property {string} [expiresAt]
+ * @property {boolean} [pinned]
  * @property {boolean} [sensitive]
  * @property {Post | {unavailable: true}} [quote]
  * @property {unknown} [data]
@@ -38,13 +49,39 @@
  * @property {Reason[]} reasons
  * @property {string} [reasonTag]
  * @property {Author[]} repostedBy
- * @property {{liked: boolean, collected: boolean}} viewer
+ * @property {{liked: boolean, collected: boolean, following: boolean, repostId?: string}} viewer
  * @property {Post} post
  */
 
 /**
+ * @typedef {object} Person
+ * @property {string} id
+ * @property {string} name
+ * @property {string} [avatarUrl]
+ * @property {boolean} private
+ * @property {{followers: number, following: number, posts: number}} counts
+ * @property {{following: boolean, followedBy: boolean, muted: boolean}} viewer
+ * @property {Reason} [reason] Why they are suggested.
+ */
+
+/**
+ * @typedef {object} Notification
+ * @property {string} id
+ * @property {'like' | 'repost' | 'follow' | 'reply' | 'quote' | 'mention'} type
+ * @property {string} at
+ * @property {Author[]} actors The latest three.
+ * @property {number} actorCount
+ * @property {Post | null} post
+ * @property {boolean} unread
+ */
+
+/** @typedef {{tag: string, score: number, authors: number, posts: number}} Trend */
+
+/**
+ * @template [T=Item]
  * @typedef {object} Page
- * @property {Item[]} items
+ * @property {T[]} items
+ * @property {number} [unreadCount]
  * @property {string | null} nextCursor
  * @property {string | null} [prevCursor]
  * @property {boolean} hasMore
@@ -60,12 +97,19 @@
  * @typedef {object} FeedQuery
  * @property {number} [limit]
  * @property {string} [language]
- * @property {string} [tag]
- * @property {string} [category]
- * @property {string} [community]
+ * @property {string | string[]} [tag]
+ * @property {string | string[]} [category]
+ * @property {string | string[]} [community]
+ * @property {string | string[]} [media]
+ * @property {string | string[]} [channel]
+ * @property {string | string[]} [interests] For You: a guest's.
  * @property {string} [author]
+ * @property {'posts' | 'replies' | 'reposts'} [kind] With `author`: a tab of their profile.
+ * @property {true} [pinned]
+ * @property {string} [id] Which list, in the feed `list`.
+ * @property {string} [owner] Whose, if not the viewer's.
  * @property {'marker'} [from] Following: open at the viewer's marker.
- * @property {'top'} [order] With `from`: rank what came since the marker.
+ * @property {'top' | 'oldest' | 'newest'} [order] Of replies. With `from`, `top` ranks what came since the marker.
  * @property {string} [viewer] For a backend or admin token: whose feed to read.
  */
 
@@ -77,7 +121,7 @@
 /**
  * @typedef {object} EventContext Where a post was shown.
  * @property {string} postId
- * @property {Scene} [scene]
+ * @property {string} [scene]
  * @property {string} [feedVersion]
  * @property {number} [position]
  */
@@ -88,10 +132,11 @@
  */
 
 /** @typedef {'new' | 'unchanged' | 'failed' | 'superseded'} RefreshOutcome */
-/** @typedef {{scene: Scene, outcome: RefreshOutcome, spinnerMs: number}} RefreshReport */
+/** @typedef {{scene: string, outcome: RefreshOutcome, spinnerMs: number}} RefreshReport */
 
 /**
- * @typedef {{type: 'NewPosts', newCount: number} | {type: 'FeedVersionChanged', scene: Scene, feedVersion: string}} Hint
+ * @typedef {{type: 'NewPosts', newCount: number} | {type: 'FeedVersionChanged', scene: Scene, feedVersion: string}
+ *   | {type: 'NewNotifications', unreadCount: number}} Hint
  */
 
 export {};
