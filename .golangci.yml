@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [cluster, soak]
+  build-tags: [clients, cluster, soak]
   timeout: 15m
   allow-parallel-runners: true
 

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= golangci-lint
 RELEASE    = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 SHA256     = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: run build generate check-generated test test-cluster lint bench soak dist clean
+.PHONY: run build generate check-generated test test-cluster test-clients lint bench soak dist clean
 
 # Built first, since `go run` passes no signal on to the program.
 run: build
@@ -28,10 +28,13 @@ test:
 	@(command -v chromium || command -v chromium-browser || command -v google-chrome) >/dev/null || echo "SKIPPED: the browser tests, since Chromium is not on PATH"
 	@command -v promtool >/dev/null || echo "SKIPPED: the alert and dashboard tests, since Prometheus is not on PATH"
 	$(if $(POSTGRES_ONLY),TWINFEED_TEST_POSTGRES_ONLY=1) go run ./devstores/withstores go test $(if $(RACE),-race) -timeout 30m $(PACKAGES)
-	@if command -v npm >/dev/null; then cd web && npm test; else echo "SKIPPED: the client library's tests, since npm is not on PATH"; fi
+	@if command -v npm >/dev/null; then $(MAKE) -s web/node_modules && cd web && npm test; else echo "SKIPPED: the client library's tests, since npm is not on PATH"; fi
 
 test-cluster:
 	PATH="$$PATH:/usr/sbin" go test -tags cluster -count=1 -timeout 30m -v ./e2e/cluster
+
+test-clients:
+	go run ./devstores/withstores go test -tags clients -count=1 ./e2e/clients
 
 lint: web/node_modules
 	$(GOLANGCI_LINT) run ./...

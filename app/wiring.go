@@ -92,7 +92,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 	w.Inspect = inspect.Service{Cache: w.Cache, Versions: w.Versions, Learning: w.Learning, Reader: w.Reader, Counts: w.Store.Counts}
 	w.Health = logChanges(w.healthChecks(), w.Log)
 	w.Insight = insight.New(w.Store.Stats, w.Store.Jobs, w.Metrics, insight.Options{
-		Roles: s.Role, Version: o.Version, Checks: w.Health, Clock: w.clock,
+		Roles: s.Role, Version: o.Version, Checks: w.Health, SyncState: w.Store.Sync.State, Clock: w.clock,
 		Caches: map[string]func() int64{"versions": w.Versions.CacheBytes, "seen": w.Seen.CacheBytes},
 	})
 	w.jobs, w.RunJobs = w.newJobs(), w.settle

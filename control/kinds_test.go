@@ -24,7 +24,7 @@ func TestEachKindHasItsTableWithAnIndexOnEachKeyThatIsSearched(t *testing.T) {
 			}
 		}
 	}
-	if _, err := d.store.Facts.Relations(t.Context(), []string{"a"}); err != nil {
+	if _, _, err := d.store.Facts.Relations(t.Context(), []string{"a"}); err != nil {
 		t.Errorf("relations: %v", err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"twinfeed/control/pg"
 	"twinfeed/control/pointers"
 	"twinfeed/control/stats"
+	"twinfeed/control/syncs"
 	"twinfeed/feed"
 )
 
@@ -35,6 +36,7 @@ type Store struct {
 	History    *history.Store
 	Stats      *stats.Store
 	Deployment *deployment.Store
+	Sync       *syncs.Store
 }
 
 // Open prepares the connections. They are made on first use, and again after a failure.
@@ -46,7 +48,7 @@ func Open(url string, clock feed.Clock) (*Store, error) {
 	return &Store{
 		DB: db, Facts: facts.New(db), Events: events.New(db), Counts: counts.New(db), Pointers: pointers.New(db), Jobs: jobs.New(db),
 		ChangeLog: changelog.New(db), Config: config.New(db), History: history.New(db), Stats: stats.New(db), Deployment: deployment.New(db),
-		Lists: lists.New(db), Inbox: inbox.New(db),
+		Lists: lists.New(db), Inbox: inbox.New(db), Sync: syncs.New(db),
 	}, nil
 }
 

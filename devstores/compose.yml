@@ -2,7 +2,7 @@
 services:
   postgres:
     image: postgres:18
-    command: [postgres, -c, max_connections=500]
+    command: [postgres, -c, max_connections=500, -c, wal_level=logical, -c, max_replication_slots=50, -c, max_wal_senders=50]
     shm_size: 256m
     environment:
       POSTGRES_USER: twinfeed

@@ -81,7 +81,7 @@ func preparePostgres(ctx context.Context, s *server, n native) ([]string, error)
 	}
 	args := []string{"-D", home + "/data", "-p", strconv.Itoa(s.port), "-h", loopback, "-k", "", "-c", "max_connections=500", "-c", "shared_buffers=256MB"}
 	if s.disposable {
-		args = append(args, "-c", "fsync=off", "-c", "full_page_writes=off")
+		args = append(args, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "wal_level=logical", "-c", "max_replication_slots=50", "-c", "max_wal_senders=50")
 	}
 	return args, nil
 }

@@ -57,6 +57,8 @@ type Record struct {
 	Fields jsontext.Value
 	// FieldVersions says which version last set each field. Nil means that every field, set or not, has Version.
 	FieldVersions jsontext.Value
+	// WrittenBy is the transaction that last wrote a record which was read from the store.
+	WrittenBy uint32
 }
 
 // AwaitsCreation reports whether the record holds only edits that overtook the creation of their post.
@@ -79,6 +81,9 @@ func (r *Record) Has(flag string) bool {
 	var fields Fields
 	return json.Unmarshal(r.Fields, &fields) == nil && bytes.Equal(fields[flag], jsonTrue)
 }
+
+// Suspended reports whether the record is that of a user who is suspended, or withheld.
+func (r *Record) Suspended() bool { return r.Has("suspended") || r.Has(WithheldField) }
 
 // MaxClockLead is how far ahead a post's time may lie and still count as now.
 const MaxClockLead = 5 * Minute

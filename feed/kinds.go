@@ -13,6 +13,9 @@ var Kinds = declare(
 	KindPost, KindMarker, KindFeedMarker, KindNotificationMarker, KindFeatured,
 )
 
+// WithheldField hides a post or suspends a user on behalf of twinfeed sync, which so leaves a moderator's own flags alone.
+const WithheldField = "withheld"
+
 // KindUser is a person's name and standing.
 var KindUser = &Kind{
 	Name: "user", Plural: "users",
@@ -22,6 +25,7 @@ var KindUser = &Kind{
 		textField("avatarUrl", maxURLBytes).alias("avatar"),
 		offField("private"),
 		offField("suspended"),
+		offField(WithheldField),
 		onField("recommendable"),
 		listField(labelField("hiddenLabels")),
 		dataField("data"),
@@ -176,6 +180,7 @@ var KindPost = &Kind{
 		listField(fractionField("embedding")).upTo(MaxEntries),
 		offField("sensitive"),
 		offField("hidden"),
+		offField(WithheldField),
 		onField("recommendable"),
 		objectField("baseCounts", countField("views"), countField("likes"), countField("comments"), countField("collects"), countField("shares")),
 		dataField("data"),

@@ -14,6 +14,13 @@ type Moment struct {
 	Running []uint32
 }
 
+// Precedes reports whether a transaction had not committed at a moment that has just passed. Zero is no transaction.
+func (m *Moment) Precedes(xid uint32) bool {
+	// An id further ahead than this is from an earlier lap of the circle.
+	const soon = 1 << 20
+	return xid != 0 && m.NextXID != 0 && (xid-m.NextXID < soon || slices.Contains(m.Running, xid))
+}
+
 // Commit says when a row was written. The stamp is read before the commit, so only the transaction can tell on which
 // side of a nearby moment the row lies. XID is zero if that is not known.
 type Commit struct {

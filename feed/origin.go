@@ -42,7 +42,8 @@ func originOf(fields Fields, version *int64) origin {
 		o.ReplyTo = jsonNull
 	}
 	audience, named := fields["audience"]
-	o.Self = bytes.Equal(audience, jsonSelf)
+	// A post that sync withholds from the start is a draft too.
+	o.Self = bytes.Equal(audience, jsonSelf) || version == nil && bytes.Equal(fields[WithheldField], jsonTrue)
 	o.Open = !o.Self && (named || version == nil)
 	return o
 }
@@ -79,7 +80,8 @@ func (r *openedRecord) setOrigin(w *Write, now Time) error {
 	default:
 		// All that an edit without a version can do here is to open a draft.
 		_, namesAudience := w.Fields["audience"]
-		if !namesAudience || added.Self || !isDraft(r.origins) {
+		_, namesWithheld := w.Fields[WithheldField]
+		if !namesAudience && !namesWithheld || originOf(r.fields, nil).Self || !isDraft(r.origins) {
 			return nil
 		}
 		added = origin{Version: r.version, PublishedAt: added.PublishedAt, Open: true}

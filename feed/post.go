@@ -50,8 +50,10 @@ type Post struct {
 	// Pending says that the write which creates the post has yet to arrive: an edit or the delete overtook it.
 	Pending bool `json:"-"`
 	// GuardsThread is the field GuardsThreadField.
-	GuardsThread  bool    `json:"guardsThread"`
+	GuardsThread bool `json:"guardsThread"`
+	// Hidden is also set for a post that is withheld by sync.
 	Hidden        bool    `json:"hidden"`
+	HeldBySync    bool    `json:"withheld"`
 	Sensitive     bool    `json:"sensitive"`
 	Recommendable bool    `json:"recommendable"`
 	BaseCounts    *Counts `json:"baseCounts"`
@@ -106,6 +108,7 @@ func DecodePost(id string, deleted bool, fields []byte) (*Post, error) {
 	if p.AuthorID == "" && (!deleted || p.GuardsThread) {
 		return &Post{ID: id, Deleted: deleted, Pending: true}, nil
 	}
+	p.Hidden = p.Hidden || p.HeldBySync
 	if p.TextFormat == HTML {
 		p.withoutMarkup, p.Links = stripMarkup(p.Text)
 	}

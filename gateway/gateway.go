@@ -4,6 +4,7 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -27,6 +28,7 @@ import (
 	"twinfeed/services/serving/cursors"
 	"twinfeed/services/serving/live"
 	"twinfeed/services/serving/scene"
+	"twinfeed/services/serving/visibility"
 	"twinfeed/telemetry"
 )
 
@@ -162,7 +164,14 @@ func (g *Gateway) run(route *route, x *exchange) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(parent, timeout)
 	defer cancel()
-	return route.handle(ctx, x)
+	// Nothing has been sent or stored when a read turns out torn.
+	const attempts = 5
+	for range attempts {
+		if err = route.handle(ctx, x); !errors.Is(err, visibility.ErrTorn) {
+			break
+		}
+	}
+	return err
 }
 
 var guest = &auth.Caller{}

@@ -1503,6 +1503,7 @@ components:
         avatarUrl: {type: string, nullable: true, x-omitempty: true, maxLength: 8192}
         private: {type: boolean, nullable: true, x-omitempty: true, description: Their posts reach followers only.}
         suspended: {type: boolean, nullable: true, x-omitempty: true}
+        withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         data: {$ref: "#/components/schemas/DataOrNull"}
         hiddenLabels: {$ref: "#/components/schemas/LabelsOrNull"}
@@ -1541,6 +1542,7 @@ components:
         quoteOf: {$ref: "#/components/schemas/IdOrNull"}
         sensitive: {type: boolean, nullable: true, x-omitempty: true}
         hidden: {type: boolean, nullable: true, x-omitempty: true}
+        withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         baseCounts: {$ref: "#/components/schemas/CountsOrNull"}
         data: {$ref: "#/components/schemas/DataOrNull"}
@@ -1680,6 +1682,7 @@ components:
         avatarUrl: {type: string, nullable: true, x-omitempty: true, maxLength: 8192}
         private: {type: boolean, nullable: true, x-omitempty: true, description: Their posts reach followers only.}
         suspended: {type: boolean, nullable: true, x-omitempty: true}
+        withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         data: {$ref: "#/components/schemas/DataOrNull"}
         hiddenLabels: {$ref: "#/components/schemas/LabelsOrNull"}
@@ -1720,6 +1723,7 @@ components:
         quoteOf: {$ref: "#/components/schemas/IdOrNull"}
         sensitive: {type: boolean, nullable: true, x-omitempty: true}
         hidden: {type: boolean, nullable: true, x-omitempty: true}
+        withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
         baseCounts: {$ref: "#/components/schemas/CountsOrNull"}
         data: {$ref: "#/components/schemas/DataOrNull"}
@@ -1851,6 +1855,7 @@ components:
         avatarUrl: {type: string, maxLength: 8192}
         private: {type: boolean, description: Their posts reach followers only.}
         suspended: {type: boolean}
+        withheld: {type: boolean, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean}
         data: {$ref: "#/components/schemas/Data"}
         hiddenLabels: {$ref: "#/components/schemas/Labels"}
@@ -1879,6 +1884,7 @@ components:
         quoteOf: {$ref: "#/components/schemas/Id"}
         sensitive: {type: boolean}
         hidden: {type: boolean}
+        withheld: {type: boolean, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean}
         baseCounts: {$ref: "#/components/schemas/Counts"}
         data: {$ref: "#/components/schemas/Data"}
@@ -2096,6 +2102,17 @@ components:
         instances: {type: array, items: {$ref: "#/components/schemas/Instance"}}
         backlog: {type: integer}
         oldestWaitSeconds: {type: number}
+        sync:
+          type: object
+          description: Only for a deployment that runs twinfeed sync.
+          additionalProperties: false
+          required: [loading, lagSeconds, retainedBytes, refusedRows, problem]
+          properties:
+            loading: {type: boolean}
+            lagSeconds: {type: number}
+            retainedBytes: {type: integer, format: int64}
+            refusedRows: {type: integer, format: int64}
+            problem: {type: string}
     Instance:
       type: object
       additionalProperties: false

@@ -10,10 +10,11 @@ import (
 )
 
 type buildMetrics struct {
-	builds, jobs                     *family[operation]
-	rebuildRequests                  *family[split]
-	backlog, oldestWait, erasureWait prometheus.Gauge
-	recallFailures, featureDefaults  *family[prometheus.Counter]
+	builds, jobs                       *family[operation]
+	rebuildRequests                    *family[split]
+	backlog, oldestWait, erasureWait   prometheus.Gauge
+	syncLag, syncRetained, syncRefused prometheus.Gauge
+	recallFailures, featureDefaults    *family[prometheus.Counter]
 }
 
 func (r registrar) buildMetrics() buildMetrics {
@@ -30,6 +31,9 @@ func (r registrar) buildMetrics() buildMetrics {
 		backlog:         r.gauge("rebuild_backlog", "Rebuild commands in the deployment's queue.")(),
 		oldestWait:      r.gauge("rebuild_oldest_wait_seconds", "Wait of the oldest rebuild command.")(),
 		erasureWait:     r.gauge("erasure_oldest_wait_seconds", "Wait of the oldest erasure that has not succeeded.")(),
+		syncLag:         r.gauge("sync_lag_seconds", "Age of the last state of the source that sync has stored whole.")(),
+		syncRetained:    r.gauge("sync_retained_wal_bytes", "WAL that the source kept for sync's slot at that time.")(),
+		syncRefused:     r.gauge("sync_refused_rows", "Refusals of the source's rows, since sync began.")(),
 		recallFailures:  by(r.counter("recall_failures_total", "Recall sources that failed or missed their deadline.", "source")),
 		featureDefaults: by(r.counter("feature_defaults_total", "Candidates for which a feature took its default.", "feature")),
 	}
@@ -57,6 +61,13 @@ func (m *Metrics) Backlog(jobs int64, oldestWait time.Duration) {
 
 // ErasureWait reports how long the oldest erasure has waited.
 func (m *Metrics) ErasureWait(wait time.Duration) { m.erasureWait.Set(wait.Seconds()) }
+
+// Sync reports the state of twinfeed sync.
+func (m *Metrics) Sync(lagSeconds float64, retainedBytes, refusedRows int64) {
+	m.syncLag.Set(lagSeconds)
+	m.syncRetained.Set(float64(retainedBytes))
+	m.syncRefused.Set(float64(refusedRows))
+}
 
 // Job records a run of background work.
 func (m *Metrics) Job(name string, took time.Duration, err error) { m.jobs.of(name).record(took, err) }

@@ -28,6 +28,8 @@ type commands struct {
 	Dev        devCommand        `cmd:"" help:"Run private stores, a demo community, the server and the web app, on loopback."`
 	Serve      serveCommand      `cmd:"" help:"Run the server."`
 	Import     importCommand     `cmd:"" help:"Load CSV or JSON Lines files, also while serving."`
+	Sync       syncCommand       `cmd:"" help:"Keep twinfeed equal to an app's own Postgres."`
+	Consume    consumeCommand    `cmd:"" help:"Read operations and events from Kafka."`
 	Export     exportCommand     `cmd:"" help:"Write every fact, deletion, event and setting to files that import reads."`
 	Token      tokenCommand      `cmd:"" help:"Print a signed token."`
 	Check      checkCommand      `cmd:"" help:"Exercise a running deployment, and report each broken promise."`

@@ -41,6 +41,7 @@ type Post struct {
 	TopicHash  uint64
 	Arrived    feed.Commit
 	Reposted   bool
+	WrittenBy  uint32
 	Card       Memo[Card]
 	AuthorLink Link[*User]
 	CountsLink Link[feed.Counts]
@@ -108,7 +109,7 @@ func (c *Cache) loadPosts(ctx context.Context, ids []string) ([]*Post, error) {
 func newPost(s *facts.StoredPost) *Post {
 	p := &Post{
 		Post: *s.Post, AuthorHash: Hash(s.Post.AuthorID), Fingerprint: feed.Fingerprint(s.Post.ID),
-		Arrived: s.Arrived, Retagged: s.Retagged, Reposted: s.Reposted, LanguageLabel: feed.LanguageLabel(s.Post.Language),
+		Arrived: s.Arrived, Retagged: s.Retagged, Reposted: s.Reposted, WrittenBy: s.WrittenBy, LanguageLabel: feed.LanguageLabel(s.Post.Language),
 	}
 	p.inIndex.hash, p.inIndex.value = Hash(p.ID), p
 	if p.CategoryLabel != "" {
@@ -122,6 +123,7 @@ func newPost(s *facts.StoredPost) *Post {
 // User is a cached user.
 type User struct {
 	Written, Deleted bool
+	WrittenBy        uint32
 	Card             Memo[string]
 	feed.User
 	ID   string
@@ -152,8 +154,10 @@ func newUser(id string, record *feed.Record) (*User, error) {
 	if record == nil || record.Fields == nil {
 		return user, nil
 	}
-	user.Written, user.Deleted = true, record.Deleted
-	return user, json.Unmarshal(record.Fields, &user.User)
+	user.Written, user.Deleted, user.WrittenBy = true, record.Deleted, record.WrittenBy
+	err := json.Unmarshal(record.Fields, &user.User)
+	user.Suspended = user.Suspended || record.Has(feed.WithheldField)
+	return user, err
 }
 
 // Community is a cached community. One that is unknown or deleted is nil.
@@ -161,7 +165,8 @@ type Community struct {
 	Private   bool `json:"private"`
 	Sensitive bool `json:"sensitive"`
 	// Labels are folded.
-	Labels []string `json:"labels"`
+	Labels    []string `json:"labels"`
+	WrittenBy uint32   `json:"-"`
 }
 
 func (c *Community) bytes() int {
@@ -176,7 +181,7 @@ func (c *Cache) loadCommunities(ctx context.Context, ids []string) ([]*Community
 	communities := make([]*Community, len(ids))
 	for i, record := range records {
 		if record != nil && !record.Deleted {
-			communities[i] = &Community{}
+			communities[i] = &Community{WrittenBy: record.WrittenBy}
 			err = cmp.Or(err, json.Unmarshal(record.Fields, communities[i]))
 			communities[i].Labels = feed.Labels(communities[i].Labels)
 		}

@@ -33,8 +33,9 @@ type Relations struct {
 	// targets has, sorted, the other keys of the viewer's facts of each kind that has no field above.
 	targets map[*feed.Kind][]string
 	// Curbed has the indexes in Follows of the authors who are blocked, have a mute, or have a daily limit.
-	Curbed  []int
-	Deleted bool
+	Curbed    []int
+	Deleted   bool
+	WrittenBy uint32
 
 	// load tells this reading of the relations from every other, so that what is derived from it can be matched to it.
 	load uint64
@@ -66,7 +67,7 @@ func (r *Relations) bytes() int {
 }
 
 func (c *Cache) loadRelations(ctx context.Context, viewers []string) ([]*Relations, error) {
-	stored, err := c.store.Facts.Relations(ctx, viewers)
+	stored, writtenBy, err := c.store.Facts.Relations(ctx, viewers)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +76,7 @@ func (c *Cache) loadRelations(ctx context.Context, viewers []string) ([]*Relatio
 		if all[i], err = newRelations(viewers[i], rows); err != nil {
 			return nil, fmt.Errorf("relations of %q: %w", viewers[i], err)
 		}
+		all[i].WrittenBy = writtenBy[i]
 	}
 	return all, nil
 }

@@ -42,7 +42,7 @@ var (
 
 	storeDiscounts = `INSERT INTO twinfeed.discounts (user_id, post_id, views, likes, comments, collects, completes, shares)
 		SELECT actor, post_id, ` + sumContributions + `
-		FROM (SELECT id actor FROM twinfeed.users WHERE id = $1 AND NOT deleted AND fields->>'suspended' = 'true') u,
+		FROM (SELECT id actor FROM twinfeed.users WHERE id = $1 AND NOT deleted AND twinfeed.suspended(fields)) u,
 		LATERAL (` + contributions("%s IS NOT NULL") + `) parts GROUP BY actor, post_id`
 )
 

@@ -5,7 +5,7 @@ SELECT twinfeed.add_event_partitions();
 -- This counts a batch for each user who may act. $2 says whose batch holds feedback, and $3 whether suspended users may act.
 -- Each deleted or suspended user has a row with revision 0, besides any other.
 WITH inactive AS (
-    SELECT id, deleted FROM twinfeed.users WHERE id = ANY ($1::text[]) AND (deleted OR fields->>'suspended' = 'true')
+    SELECT id, deleted FROM twinfeed.users WHERE id = ANY ($1::text[]) AND (deleted OR twinfeed.suspended(fields))
 ), counted AS (
     INSERT INTO twinfeed.activity (user_id, revision, feedback_revision)
     SELECT actor, 1, feedback::integer FROM (SELECT unnest($1::text[]) AS actor, unnest($2::bool[]) AS feedback) actors

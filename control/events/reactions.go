@@ -183,3 +183,21 @@ func (s *Store) StancesOn(ctx context.Context, userID string, postIDs []string) 
 func (s *Store) Viewed(ctx context.Context, userID string, below feed.Position, limit int) ([]feed.Position, error) {
 	return s.db.Positions(ctx, queries.ViewedBelow, userID, int64(below.At), below.ID, limit)
 }
+
+// Reactions reads reactions by user and post. One that was never made is zero.
+func (s *Store) Reactions(ctx context.Context, keys [][2]string) ([]feed.Reaction, error) {
+	rows := make([]*reactionRow, len(keys))
+	for i, key := range keys {
+		rows[i] = &reactionRow{userID: key[0], postID: key[1]}
+	}
+	var b pgx.Batch
+	queueStoredReactions(&b, slices.Clone(rows))
+	if err := s.db.Send(ctx, &b); err != nil {
+		return nil, err
+	}
+	reactions := make([]feed.Reaction, len(keys))
+	for i, row := range rows {
+		reactions[i] = row.Reaction
+	}
+	return reactions, nil
+}

@@ -86,7 +86,7 @@ func (e *factEffects) addUser(row *factRow) {
 	switch {
 	case row.next.Deleted:
 		e.erased = append(e.erased, user)
-	case row.old.Has("suspended") != row.next.Has("suspended"):
+	case row.old.Suspended() != row.next.Suspended():
 		e.discounted = append(e.discounted, user)
 	default:
 		return

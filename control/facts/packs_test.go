@@ -48,7 +48,7 @@ func TestAPackThatWasReadBeforeAWriteIsNeverStored(t *testing.T) {
 	_, err := s.Write(t.Context(), follows)
 	must(err)
 	read := func() []facts.Relation {
-		all, err := s.Relations(t.Context(), []string{"bo"})
+		all, _, err := s.Relations(t.Context(), []string{"bo"})
 		must(err)
 		must(s.AwaitPacks(t.Context()))
 		return all[0]

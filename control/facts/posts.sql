@@ -4,12 +4,12 @@ SELECT n - 1 AS i, deleted, fields, created_stamp,
     (SELECT true FROM twinfeed.posts WHERE repost_of = post LIMIT 1) IS NOT NULL AS reposted,
     coalesce(author_deleted, false) AS author_deleted, author_fields,
     coalesce(views, 0) AS views, coalesce(likes, 0) AS likes, coalesce(comments, 0) AS comments,
-    coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares
+    coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares, written_by, coalesce(author_written_by, '0') AS author_written_by
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n)
 CROSS JOIN LATERAL (
-    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id
+    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id, xmin AS written_by
     FROM twinfeed.posts WHERE id = post LIMIT 1) found
-LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
+LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields, xmin author_written_by FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
 LEFT JOIN LATERAL (SELECT views, likes, comments, collects, shares FROM twinfeed.post_counts WHERE post_id = post LIMIT 1) counts ON true;
 
 -- name: PostFields :one

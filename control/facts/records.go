@@ -54,10 +54,11 @@ func (s *Store) List(ctx context.Context, kind *feed.Kind, owner, after string, 
 
 // StoredPost is a post as the cache needs it. Post is nil if it has not arrived.
 type StoredPost struct {
-	Post     *feed.Post
-	Arrived  feed.Commit
-	Retagged feed.Stamp
-	Reposted bool
+	Post      *feed.Post
+	Arrived   feed.Commit
+	Retagged  feed.Stamp
+	Reposted  bool
+	WrittenBy uint32
 	// Author and Counts come in the same round trip, since a page needs them next. Author has no Fields if never written.
 	Author feed.Record
 	Counts feed.Counts
@@ -73,7 +74,7 @@ func (s *Store) Posts(ctx context.Context, ids []string) ([]StoredPost, error) {
 	scans := []any{
 		&i, &deleted, &fields, (*int64)(&p.Arrived.Stamp), (*lowXID)(&p.Arrived.XID), (*int64)(&p.Retagged), &p.Reposted,
 		&p.Author.Deleted, (*[]byte)(&p.Author.Fields),
-		&p.Counts.Views, &p.Counts.Likes, &p.Counts.Comments, &p.Counts.Collects, &p.Counts.Shares,
+		&p.Counts.Views, &p.Counts.Likes, &p.Counts.Comments, &p.Counts.Collects, &p.Counts.Shares, &p.WrittenBy, &p.Author.WrittenBy,
 	}
 	err := s.db.EachRow(ctx, queries.Posts, []any{ids}, scans, func() (err error) {
 		p.Post, err = feed.DecodePost(ids[i], deleted, fields)

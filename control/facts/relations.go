@@ -45,13 +45,13 @@ var relationFacts = func() string {
 	return strings.Join(parts, " UNION ALL ")
 }()
 
-// readRelations gives each viewer a row of kind -1, with the revision and the pack. The facts follow if there is no pack.
+// readRelations gives each viewer a row of kind -1, with the revision, the pack and its transaction. The facts follow if there is no pack.
 var readRelations = fmt.Sprintf(`SELECT n - 1, found.* FROM unnest($1::text[]) WITH ORDINALITY wanted(viewer, n)
 	LEFT JOIN LATERAL (
-		SELECT revision, CASE WHEN layout = %d AND next_xid <= (SELECT pg_snapshot_xmax(pg_current_snapshot())) THEN pack END pack
+		SELECT revision, CASE WHEN layout = %d AND next_xid <= (SELECT pg_snapshot_xmax(pg_current_snapshot())) THEN pack END pack, xmin written_by
 		FROM twinfeed.relation_packs WHERE user_id = viewer LIMIT 1) own ON true,
 	LATERAL (
-		SELECT -1, '', false, coalesce(revision, 0), 0::bigint, pack, '0'::xid8, '0'::xid8
+		SELECT -1, '', false, coalesce(revision, 0), 0::bigint, pack, coalesce(written_by, '0')::text::xid8, '0'::xid8
 		UNION ALL SELECT * FROM (%s OFFSET 0) facts WHERE pack IS NULL OFFSET 0) found`, packLayout, relationFacts)
 
 // relationRows selects the facts of a kind that have the viewer in one of their keys.
@@ -70,9 +70,9 @@ func relationRows(kind *feed.Kind, viewerKey int, condition string) string {
 		FROM %s WHERE %s = viewer AND %s)`, slices.Index(feed.Kinds, kind), target, fields, transactions, pg.Table(kind.Table()), viewer, condition)
 }
 
-// Relations reads, for each viewer, the facts of every kind that is cached with them.
-func (s *Store) Relations(ctx context.Context, viewers []string) ([][]Relation, error) {
-	all := make([][]Relation, len(viewers))
+// Relations reads, for each viewer, the facts of every kind that is cached with them, and the transaction that last wrote any.
+func (s *Store) Relations(ctx context.Context, viewers []string) (all [][]Relation, writtenBy []uint32, err error) {
+	all, writtenBy = make([][]Relation, len(viewers)), make([]uint32, len(viewers))
 	var i, kind int
 	var r Relation
 	scans := []any{
@@ -81,7 +81,10 @@ func (s *Store) Relations(ctx context.Context, viewers []string) ([][]Relation, 
 	}
 	// unpacked has the revision of each viewer who is read from the facts.
 	unpacked := map[int]int64{}
-	err := s.db.EachRow(ctx, readRelations, []any{viewers}, scans, func() (err error) {
+	err = s.db.EachRow(ctx, readRelations, []any{viewers}, scans, func() (err error) {
+		if kind < 0 {
+			writtenBy[i] = r.Created.XID
+		}
 		switch {
 		case kind >= 0:
 			r.Kind = feed.Kinds[kind]
@@ -94,10 +97,10 @@ func (s *Store) Relations(ctx context.Context, viewers []string) ([][]Relation, 
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, revision := range unpacked {
 		s.offerPack(viewers[i], revision, all[i])
 	}
-	return all, nil
+	return all, writtenBy, nil
 }

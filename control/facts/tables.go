@@ -108,8 +108,8 @@ func newFactTable(kind *feed.Kind) *factTable {
 	t.columns = append(t.columns, values...)
 	keyList := strings.Join(t.keys, ", ")
 	// LATERAL with a LIMIT makes each key one index probe, whatever the statistics say.
-	t.read = fmt.Sprintf(`SELECT n - 1, version, revision, created_stamp, deleted_stamp, deleted, fields, field_versions
-		FROM unnest(%s) WITH ORDINALITY wanted(%s, n), LATERAL (SELECT * FROM %s t WHERE %s LIMIT 1) found`,
+	t.read = fmt.Sprintf(`SELECT n - 1, version, revision, created_stamp, deleted_stamp, deleted, fields, field_versions, written_by
+		FROM unnest(%s) WITH ORDINALITY wanted(%s, n), LATERAL (SELECT *, xmin written_by FROM %s t WHERE %s LIMIT 1) found`,
 		strings.Join(arrays, ", "), keyList, pg.Table(name), strings.Join(matches, " AND "))
 	assignments := values.List("%[1]s = excluded.%[1]s")
 	if kind.OrdersScrolls {

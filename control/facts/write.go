@@ -104,7 +104,7 @@ func (set *factSet) queueReads(b *pgx.Batch, alreadyRead map[*feed.Kind]int) {
 		var index int
 		var found factRow
 		var record feed.Record
-		scans := []any{&index, &record.Version, &found.revision, &found.created, &found.removed, &record.Deleted, (*[]byte)(&record.Fields), (*[]byte)(&record.FieldVersions)}
+		scans := []any{&index, &record.Version, &found.revision, &found.created, &found.removed, &record.Deleted, (*[]byte)(&record.Fields), (*[]byte)(&record.FieldVersions), &record.WrittenBy}
 		pg.QueueRows(b, table.read, table.columns[:len(table.keys)].Arrays(rows), scans, func() (err error) {
 			row, old := rows[index], record
 			row.old, row.next, row.revision, row.created, row.removed = &old, &old, found.revision, found.created, found.removed
@@ -203,7 +203,7 @@ func (s *Store) storeFacts(ctx context.Context, set *factSet) error {
 		}
 		for _, row := range rows {
 			effects.add(row)
-			if kind == feed.KindPost && set.userRecord(row.post.AuthorID).Has("suspended") {
+			if kind == feed.KindPost && set.userRecord(row.post.AuthorID).Suspended() {
 				effects.discounted = append(effects.discounted, row.post.AuthorID)
 			}
 		}

@@ -86,12 +86,12 @@ SELECT n - 1 AS i, at, actor, repost
 FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[], $5::bigint[]) WITH ORDINALITY wanted(type, subject, since, until, most, n), LATERAL (
     (SELECT like_ms AS at, user_id AS actor, '' AS repost FROM twinfeed.reactions r
      WHERE type = 'like' AND post_id = subject AND flags & 1 <> 0 AND like_ms BETWEEN since AND until
-        AND (SELECT true FROM twinfeed.users u WHERE u.id = r.user_id AND (u.deleted OR u.fields->>'suspended' = 'true')) IS NULL
+        AND (SELECT true FROM twinfeed.users u WHERE u.id = r.user_id AND (u.deleted OR twinfeed.suspended(u.fields))) IS NULL
      ORDER BY like_ms DESC, user_id DESC LIMIT most)
     UNION ALL
     (SELECT at_ms, user_id, '' FROM twinfeed.follows f
      WHERE type = 'follow' AND target_id = subject AND NOT deleted AND at_ms IS NOT NULL AND coalesce(at_ms, created_stamp / 1000) BETWEEN since AND until
-        AND (SELECT true FROM twinfeed.users u WHERE u.id = f.user_id AND (u.deleted OR u.fields->>'suspended' = 'true')) IS NULL
+        AND (SELECT true FROM twinfeed.users u WHERE u.id = f.user_id AND (u.deleted OR twinfeed.suspended(u.fields))) IS NULL
      ORDER BY coalesce(at_ms, created_stamp / 1000) DESC, user_id DESC LIMIT most)
     UNION ALL
     (SELECT published_ms, author_id, id FROM twinfeed.posts

@@ -222,7 +222,7 @@ func (q *Queries) LockActivities(ctx context.Context, dollar_1 []string) error {
 
 const LockActors = `-- name: LockActors :many
 WITH inactive AS (
-    SELECT id, deleted FROM twinfeed.users WHERE id = ANY ($1::text[]) AND (deleted OR fields->>'suspended' = 'true')
+    SELECT id, deleted FROM twinfeed.users WHERE id = ANY ($1::text[]) AND (deleted OR twinfeed.suspended(fields))
 ), counted AS (
     INSERT INTO twinfeed.activity (user_id, revision, feedback_revision)
     SELECT actor, 1, feedback::integer FROM (SELECT unnest($1::text[]) AS actor, unnest($2::bool[]) AS feedback) actors

@@ -20,7 +20,7 @@ SELECT first_ms, revision, user_id, place, brief, details FROM (
     WHERE NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL
         AND NOT withheld AND published_ms > $1::bigint AND published_ms <= $2::bigint AND target IS NOT NULL
 ) actions
-WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = user_id)
+WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR twinfeed.suspended(u.fields)) AND u.id = user_id)
 ORDER BY first_ms, revision, user_id, place
 `
 
@@ -90,7 +90,7 @@ SELECT first_ms, revision, user_id, place, brief, details FROM (
     LATERAL (VALUES (reply_to, $4::smallint), (coalesce(repost_of, quote_of), $5::smallint)) response(target, type)
     WHERE NOT withheld AND target IS NOT NULL
 ) actions
-WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = $1::text)
+WHERE NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR twinfeed.suspended(u.fields)) AND u.id = $1::text)
 ORDER BY revision, place
 `
 
@@ -208,7 +208,7 @@ func (q *Queries) EventsOf(ctx context.Context, arg EventsOfParams) ([]EventsOfR
 const ImpressionsBetween = `-- name: ImpressionsBetween :many
 SELECT first_ms, revision, user_id, place, brief, ''::bytea AS details FROM twinfeed.packs
 WHERE shows AND last_ms > $1::bigint AND first_ms <= $2::bigint AND last_ms <= $3::bigint
-    AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR u.fields->>'suspended' = 'true') AND u.id = user_id)
+    AND NOT EXISTS (SELECT FROM twinfeed.users u WHERE (u.deleted OR twinfeed.suspended(u.fields)) AND u.id = user_id)
 ORDER BY last_ms, user_id, revision, place
 `
 
@@ -439,7 +439,7 @@ func (q *Queries) SetLiveTraining(ctx context.Context, training []byte) error {
 const Standings = `-- name: Standings :many
 SELECT coalesce((SELECT revision FROM twinfeed.activity WHERE user_id = wanted), 0)::bigint AS revision,
     EXISTS (SELECT FROM twinfeed.users WHERE id = wanted AND deleted) AS deleted,
-    EXISTS (SELECT FROM twinfeed.users WHERE id = wanted AND fields->>'suspended' = 'true') AS suspended
+    EXISTS (SELECT FROM twinfeed.users WHERE id = wanted AND twinfeed.suspended(fields)) AS suspended
 FROM unnest($1::text[]) WITH ORDINALITY w(wanted, n) ORDER BY n
 `
 

@@ -320,30 +320,32 @@ SELECT n - 1 AS i, deleted, fields, created_stamp,
     (SELECT true FROM twinfeed.posts WHERE repost_of = post LIMIT 1) IS NOT NULL AS reposted,
     coalesce(author_deleted, false) AS author_deleted, author_fields,
     coalesce(views, 0) AS views, coalesce(likes, 0) AS likes, coalesce(comments, 0) AS comments,
-    coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares
+    coalesce(collects, 0) AS collects, coalesce(shares, 0) AS shares, written_by, coalesce(author_written_by, '0') AS author_written_by
 FROM unnest($1::text[]) WITH ORDINALITY wanted(post, n)
 CROSS JOIN LATERAL (
-    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id
+    SELECT deleted, coalesce(outline, fields) AS fields, created_stamp, created_xid, retagged_stamp, author_id, xmin AS written_by
     FROM twinfeed.posts WHERE id = post LIMIT 1) found
-LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
+LEFT JOIN LATERAL (SELECT deleted author_deleted, fields author_fields, xmin author_written_by FROM twinfeed.users WHERE id = author_id LIMIT 1) author ON true
 LEFT JOIN LATERAL (SELECT views, likes, comments, collects, shares FROM twinfeed.post_counts WHERE post_id = post LIMIT 1) counts ON true
 `
 
 type PostsRow struct {
-	I             int64
-	Deleted       bool
-	Fields        []byte
-	CreatedStamp  int64
-	CreatedXid    pgtype.Uint64
-	RetaggedStamp int64
-	Reposted      pgtype.Bool
-	AuthorDeleted bool
-	AuthorFields  []byte
-	Views         int64
-	Likes         int64
-	Comments      int64
-	Collects      int64
-	Shares        int64
+	I               pgtype.Int8
+	Deleted         bool
+	Fields          []byte
+	CreatedStamp    int64
+	CreatedXid      pgtype.Uint64
+	RetaggedStamp   pgtype.Int8
+	Reposted        pgtype.Bool
+	AuthorDeleted   pgtype.Bool
+	AuthorFields    []byte
+	Views           pgtype.Int8
+	Likes           pgtype.Int8
+	Comments        pgtype.Int8
+	Collects        pgtype.Int8
+	Shares          pgtype.Int8
+	WrittenBy       pgtype.Uint32
+	AuthorWrittenBy pgtype.Uint32
 }
 
 func (q *Queries) Posts(ctx context.Context, dollar_1 []string) ([]PostsRow, error) {
@@ -370,6 +372,8 @@ func (q *Queries) Posts(ctx context.Context, dollar_1 []string) ([]PostsRow, err
 			&i.Comments,
 			&i.Collects,
 			&i.Shares,
+			&i.WrittenBy,
+			&i.AuthorWrittenBy,
 		); err != nil {
 			return nil, err
 		}

@@ -127,6 +127,21 @@ groups:
           summary: "A deleted user's data has waited {{ $value | humanizeDuration }} to be erased."
           runbook: docs/runbook.md#twinfeederasureswait
 
+      - alert: TwinfeedSyncLags
+        expr: max(twinfeed_sync_lag_seconds) > 60
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Sync is {{ $value | humanizeDuration }} behind its source, which keeps its WAL meanwhile."
+          runbook: docs/runbook.md#twinfeedsynclags
+
+      - alert: TwinfeedSyncRefusesRows
+        expr: max(delta(twinfeed_sync_refused_rows[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Sync refuses rows of its source."
+          runbook: docs/runbook.md#twinfeedsyncrefusesrows
+
       - alert: TwinfeedPanics
         expr: increase(twinfeed_panics_total[15m]) > 0
         labels: {severity: warning}

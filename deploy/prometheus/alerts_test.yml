@@ -51,6 +51,23 @@ tests:
         exp_samples:
           - {labels: '{alertname="TwinfeedErasuresWait"}', value: 1}
 
+  - name: sync refuses a row, and later stops
+    interval: 1m
+    input_series:
+      - *up
+      - {series: twinfeed_sync_lag_seconds, values: 1x40 60+60x79}
+      - {series: twinfeed_sync_refused_rows, values: 0x4 1x115}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="TwinfeedSyncRefusesRows"}', value: 1}
+      - {expr: *firing, eval_time: 30m, exp_samples: []}
+      - expr: *firing
+        eval_time: 46m
+        exp_samples:
+          - {labels: '{alertname="TwinfeedSyncLags"}', value: 1}
+
   - name: 2% of requests fail
     interval: 1m
     input_series:

@@ -23,12 +23,14 @@ import {
 /**
  * @typedef {{id: string, host: string, version: string, roles: string[], startedAt: string, alive: boolean, streams: number,
  *   cacheBytes: number, memoryBytes: number, stores: Record<string, boolean>}} Instance
+ * @typedef {{loading: boolean, lagSeconds: number, retainedBytes: number, refusedRows: number, problem: string}} Sync
  * @typedef {{status: string, problems: string[], stores: Record<string, boolean>, instances: Instance[], backlog: number,
- *   oldestWaitSeconds: number}} Health
+ *   oldestWaitSeconds: number, sync?: Sync}} Health
  */
 
 const RANGES = ['15m', '1h', '6h', '24h', '7d', '30d'];
 const STORE_NAMES = {postgres: 'Postgres', mongo: 'MongoDB', redis: 'Redis'};
+const SLOW_SYNC_SECONDS = 60;
 const RELOAD_MS = 10_000;
 const JOBS_TIMEOUT_MS = 600_000;
 
@@ -43,7 +45,10 @@ export function overview(api, {range = '1h'}, leaving) {
     const {health, summary, points} = await api.request('GET', '/api/admin/stats', {query: {range}});
     // Until an instance saves into the last step, it would draw traffic falling to nothing.
     const saved = points.at(-1)?.requestsPerSecond ? points : points.slice(0, -1);
-    return [healthBanner(health), tiles(summary, health), charts(saved), sceneTable(summary), instanceTable(health.instances)];
+    return [
+      healthBanner(health), tiles(summary, health), charts(saved), sceneTable(summary),
+      ...(health.sync ? [syncTable(health.sync)] : []), instanceTable(health.instances),
+    ];
   });
   const timer = setInterval(() => document.hidden || figures.reload(), RELOAD_MS);
   leaving.addEventListener('abort', () => clearInterval(timer));
@@ -129,6 +134,14 @@ function sceneTable({scenes}) {
         number(s.builds), number(s.buildFailures),
       ];
     })));
+}
+
+/** @param {Sync} sync */
+function syncTable({loading, lagSeconds, retainedBytes, refusedRows, problem}) {
+  const trouble = (problem && 'Interrupted') || (loading && 'Loading') || (lagSeconds > SLOW_SYNC_SECONDS && 'Behind');
+  return section('Sync', table(['State', 'Lag', 'WAL kept by the source', 'Refused rows', 'Cause'],
+    [[trouble ? badge(trouble, 'bad') : badge('Following', 'good'), seconds(lagSeconds), mebibytes(retainedBytes), number(refusedRows),
+      problem]]));
 }
 
 /** @param {Instance[]} instances */

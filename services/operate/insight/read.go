@@ -96,6 +96,10 @@ func (s *Service) health(ctx context.Context, now feed.Time) (Health, error) {
 		}
 		h.judgeOptionalStore(store, erasures)
 	}
+	if h.Sync, err = s.readSync(ctx); err != nil {
+		return h, err
+	}
+	h.judgeSync()
 
 	var oldestWait time.Duration
 	if h.Backlog, oldestWait, err = s.queues.Backlog(ctx, jobs.Rebuild); err != nil {

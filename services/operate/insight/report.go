@@ -25,6 +25,7 @@ type Health struct {
 	Instances         []Instance               `json:"instances"`
 	Backlog           int64                    `json:"backlog"`
 	OldestWaitSeconds float64                  `json:"oldestWaitSeconds"`
+	Sync              *Sync                    `json:"sync,omitzero"`
 }
 
 // Instance is one process.

@@ -18,6 +18,7 @@ import (
 	"twinfeed/control/pg"
 	"twinfeed/control/roster"
 	"twinfeed/control/stats"
+	"twinfeed/control/syncs"
 	"twinfeed/feed"
 	"twinfeed/telemetry"
 )
@@ -43,7 +44,9 @@ type Options struct {
 	Checks map[feed.Dependency]func(context.Context) error
 	// Caches give the bytes of each cache that does not report its own.
 	Caches map[string]func() int64
-	Clock  feed.Clock
+	// SyncState reads how far twinfeed sync has come.
+	SyncState func(context.Context) (*syncs.State, error)
+	Clock     feed.Clock
 }
 
 // Stats keeps the figures and states of all instances.
@@ -143,6 +146,9 @@ func (s *Service) save(ctx context.Context, stores map[feed.Dependency]bool) err
 		return err
 	}
 	s.metrics.ErasureWait(erasureWait)
+	if err := s.measureSync(ctx); err != nil {
+		return err
+	}
 	for name, bytes := range s.options.Caches {
 		s.metrics.CacheBytes(name, bytes())
 	}

@@ -150,6 +150,7 @@ func (v *View) newFacts(id string) *Facts {
 
 // load fills in the entries, their originals, and the posts that those refer to.
 func (v *View) load(ctx context.Context, entries []*Facts) error {
+	before := v.readClocks()
 	all, err := v.loadWithSources(ctx, entries)
 	if err != nil {
 		return err
@@ -172,6 +173,9 @@ func (v *View) load(ctx context.Context, entries []*Facts) error {
 	}
 	all = append(all, ancestors...)
 	if err := v.loadSurroundings(ctx, all); err != nil {
+		return err
+	}
+	if err := v.checkOneMoment(ctx, all, before); err != nil {
 		return err
 	}
 	if err := v.loadLargeMedia(ctx, all); err != nil {

@@ -61,8 +61,11 @@ type View struct {
 	// AcrossBlocks judges as if nobody were blocked.
 	AcrossBlocks bool
 
-	service                 *Service
-	viewerHash              uint64
+	service    *Service
+	viewerHash uint64
+	// moment is the last fence at which Relations were current. They were read at relationsReadAt on their table's clock.
+	moment                  feed.Moment
+	relationsReadAt         uint64
 	languages, hiddenLabels []string
 	facts                   slab[Facts]
 	items                   slab[Item]
@@ -92,7 +95,7 @@ func (s *Service) Open(ctx context.Context, subject Subject) (*View, error) {
 	*v = View{
 		Subject: subject, Now: s.clock(), Scroll: feed.Span{Start: subject.Fenced, Now: subject.Fenced.Stamp},
 		Relations: cache.Nobody, Stances: noStances,
-		service: s, facts: v.facts, items: v.items, pending: v.pending,
+		service: s, moment: subject.Fenced, facts: v.facts, items: v.items, pending: v.pending,
 	}
 	if err := v.loadViewer(ctx); err != nil {
 		return nil, err
@@ -110,7 +113,7 @@ func (v *View) loadViewer(ctx context.Context) (err error) {
 	if v.Viewer == "" {
 		return nil
 	}
-	v.viewerHash = cache.Hash(v.Viewer)
+	v.viewerHash, v.relationsReadAt = cache.Hash(v.Viewer), v.service.cache.Relations.Clock()
 	v.Relations, err = v.service.cache.Relations.Get(ctx, v.Viewer)
 	if err != nil {
 		return err
