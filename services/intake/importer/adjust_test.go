@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"testing"
@@ -58,6 +59,21 @@ func TestFlagsThatWouldLoseARestrictionAreRefused(t *testing.T) {
 		_, messages := attempt(t, Target{Clock: clock}, folder(t, c.name, c.content), c.options)
 		if got := strings.Join(messages, "\n"); !strings.Contains(got, c.want) {
 			t.Errorf("%q with %+v: %q, want %q", c.content, c.options, got, c.want)
+		}
+	}
+}
+
+func TestADryRunOfEveryKindNeedsNoStore(t *testing.T) {
+	t.Parallel()
+	for _, k := range kinds {
+		row := map[string]string{}
+		for _, name := range k.required {
+			row[name] = name
+		}
+		line, _ := json.Marshal(row)
+		summary, messages := attempt(t, Target{Clock: clock}, folder(t, k.name+".jsonl", string(line)), Options{})
+		if len(summary.Files) != 1 || summary.Files[0].Good+summary.Files[0].Bad != 1 {
+			t.Errorf("%s: %+v, %q", k.name, summary.Files, messages)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 
+	"twinfeed/control/events"
 	"twinfeed/feed"
 	"twinfeed/services/intake/exporter"
 	"twinfeed/services/intake/ingest"
@@ -79,7 +80,7 @@ func loadEvents(ctx context.Context, r *fileRun, blank ingest.EventDraft) error 
 			return e, err
 		},
 		owner: func(e *feed.Event) string { return e.UserID },
-		store: checkingPosts(r.run, r.Store.Events.RecordHistory, func(e *feed.Event) string { return e.PostID }),
+		store: checkingPosts(r.run, (*events.Store).RecordHistory, func(e *feed.Event) string { return e.PostID }),
 	})
 }
 

@@ -37,7 +37,7 @@ func loadReactions(ctx context.Context, r *fileRun) error {
 	return load(ctx, r, loader[events.UserReaction]{
 		build: r.buildReaction,
 		owner: func(reaction *events.UserReaction) string { return reaction.UserID },
-		store: checkingPosts(r.run, r.Store.Events.RestoreReactions, func(reaction *events.UserReaction) string { return reaction.PostID }),
+		store: checkingPosts(r.run, (*events.Store).RestoreReactions, func(reaction *events.UserReaction) string { return reaction.PostID }),
 	})
 }
 

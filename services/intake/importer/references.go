@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"twinfeed/control"
+	"twinfeed/control/events"
 	"twinfeed/feed"
 	"twinfeed/services/intake/ingest"
 )
@@ -91,7 +92,7 @@ func (r *run) checkStoredPosts(ctx context.Context, posts []feed.Write) error {
 }
 
 // checkingPosts makes the store function of a kind that loads after posts look up the post of each item.
-func checkingPosts[T any](r *run, store storeFunc[T], postOf func(*T) string) storeFunc[T] {
+func checkingPosts[T any](r *run, store func(*events.Store, context.Context, []T) ([]error, error), postOf func(*T) string) storeFunc[T] {
 	return func(ctx context.Context, items []T) ([]error, error) {
 		ids := make([]string, len(items))
 		for i := range items {
@@ -100,7 +101,7 @@ func checkingPosts[T any](r *run, store storeFunc[T], postOf func(*T) string) st
 		if err := r.posts.check(ctx, r.Store, ids); err != nil {
 			return nil, err
 		}
-		return store(ctx, items)
+		return store(r.Store.Events, ctx, items)
 	}
 }
 
