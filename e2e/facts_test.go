@@ -14,7 +14,8 @@ import (
 
 func TestEveryFactIsWrittenReadListedAndDeleted(t *testing.T) {
 	t.Parallel()
-	s := Start(t)
+	// A worker would erase the follows of the user who is deleted here.
+	s := Start(t, WithoutWorker)
 	odd := url.PathEscape("a/b ?%é\"'{}")
 	for path, fields := range map[string]Op{
 		"/api/users/" + odd:                  {"name": "Ann", "private": true, "data": Op{"badge": "x"}},

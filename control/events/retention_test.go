@@ -52,7 +52,7 @@ func TestARequestLocksFewPartitionsWhenRetentionIsFull(t *testing.T) {
 	since := time.Now().Add(-16 * 24 * time.Hour)
 	for sql, args := range map[string][]any{
 		queries.Exposures: {"u0", 0, 1, 0},
-		queries.EventsOf:  {[]string{"u0"}, []int64{0}, []int64{1}, since},
+		queries.EventsOf:  {[]string{"u0"}, []int64{0}, []int64{1}, since, 0},
 	} {
 		var locked int
 		var b pgx.Batch
