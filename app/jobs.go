@@ -47,6 +47,7 @@ func (w *wiring) newJobs() *worker.Runner {
 			{Name: "hot", Every: configured(func(c *tuning.Config) int { return c.Hot.IntervalSeconds }), Run: w.rebuildHot},
 			{Name: "train", Every: configured(func(c *tuning.Config) int { return c.ForYou.TrainIntervalSeconds }), Run: w.Learning.Train},
 			{Name: "sweep", Every: every(time.Minute), Run: w.sweep},
+			{Name: "experiments", Every: every(10 * time.Second), Run: w.Experiments.StopEnded},
 			{Name: "tidy", Every: every(time.Hour), Run: w.tidy},
 			{Name: "pack", Every: every(time.Minute), Run: w.packOldEvents},
 			// Run twice in quick succession, it would drop rows that a gateway has yet to read.

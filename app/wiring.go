@@ -61,7 +61,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 		return nil, err
 	}
 	keys := cursors.Watch(w.Store.Deployment, w.Cache)
-	w.Tuning, w.Experiments = tuning.New(w.Store.Config, w.Cache), experiments.New(w.Store.Config, w.Store.Events)
+	w.Tuning, w.Experiments = tuning.New(w.Store.Config, w.Cache), experiments.New(w.Store.Config, w.Store.Events, w.clock)
 	w.Reader = &scene.Reader{Fence: w.Cache, Tuning: w.Tuning, Views: visibility.New(w.Cache, w.clock, w.Tuning.GuestLabels), Metrics: w.Metrics}
 	w.Learning = learning.New(w.Store.History, w.clock, func(ctx context.Context) (*ranking.Config, error) {
 		tuned, err := w.Tuning.For(ctx, "")
@@ -89,7 +89,7 @@ func (a *App) wire(ctx context.Context, s Settings, o Options) (*wiring, error) 
 		AddressKey: []byte(s.Auth.JWTSecret),
 	}
 	w.Live = live.NewHub(w.Scenes, w.Cache, w.Reader, w.Metrics)
-	w.Inspect = inspect.Service{Cache: w.Cache, Versions: w.Versions, Learning: w.Learning, Reader: w.Reader, Counts: w.Store.Counts}
+	w.Inspect = inspect.Service{Cache: w.Cache, Versions: w.Versions, Learning: w.Learning, Reader: w.Reader, Counts: w.Store.Counts, Training: w.Store.History}
 	w.Health = logChanges(w.healthChecks(), w.Log)
 	w.Insight = insight.New(w.Store.Stats, w.Store.Jobs, w.Metrics, insight.Options{
 		Roles: s.Role, Version: o.Version, Checks: w.Health, SyncState: w.Store.Sync.State, Clock: w.clock,

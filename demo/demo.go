@@ -62,6 +62,8 @@ func Generate(now time.Time) *Community {
 	c.addFollows()
 	c.addPosts()
 	c.addResponses()
+	c.addThreads()
+	c.addOwnFeeds()
 	c.addEvents()
 	return c
 }
@@ -126,7 +128,7 @@ func (c *Community) addFollows() {
 		for len(followed) <= followsPerUser {
 			if target := pickPopular(c, c.fans[c.topicFor(user)]); !followed[target] {
 				followed[target] = true
-				c.write("follow", record{"userId": user.ID, "targetId": target.ID})
+				c.write("follow", record{"userId": user.ID, "targetId": target.ID, "at": c.now.Add(-time.Duration(c.random.Float64() * float64(history)))})
 			}
 		}
 	}
@@ -145,6 +147,7 @@ func (c *Community) addPosts() {
 				"id": p.id, "authorId": p.author.ID, "publishedAt": p.at, "text": text,
 				"tags": []string{t.Category, tag}, "category": t.Category, "language": "en",
 			}
+			c.decorate(fields, t)
 			if c.chance(0.2) {
 				fields["communityId"] = t.Category
 			}

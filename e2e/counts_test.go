@@ -163,7 +163,7 @@ func TestThrottledLikesAreCountedAndStayInExperiments(t *testing.T) {
 	defer store.Close()
 	var engaged int64
 	for _, variant := range []string{"trial:a", "trial:b"} {
-		same(t, "reading", store.Events.Outcomes(t.Context(), variant, func(o events.Outcome) { engaged += o.Engaged }), nil)
+		same(t, "reading", store.Events.Outcomes(t.Context(), variant, feed.Now()+1000*feed.Day, func(o events.Outcome) { engaged += o.Engaged }), nil)
 	}
 	same(t, "engaged", engaged, 6)
 }

@@ -137,6 +137,7 @@ var accessOf = map[string]access{
 	"GET /api/admin/explain":                           forOperators,
 	"GET /api/admin/viewers/{id}":                      forOperators,
 	"GET /api/admin/reports":                           forOperators,
+	"GET /api/admin/training":                          forOperators,
 	"GET /api/admin/stats":                             forOperators,
 	"GET /api/admin/config":                            forOperators,
 	"PATCH /api/admin/config":                          forOperators,

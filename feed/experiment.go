@@ -14,12 +14,14 @@ type ConfigVersion struct {
 
 // Experiment splits viewers among variants of the config. The first variant is the control.
 type Experiment struct {
-	Name      string    `json:"name"`
-	Note      string    `json:"note"`
-	Actor     string    `json:"actor"`
-	StartedAt Time      `json:"startedAt"`
-	StoppedAt *Time     `json:"stoppedAt"`
-	Variants  []Variant `json:"variants"`
+	Name      string `json:"name"`
+	Note      string `json:"note"`
+	Actor     string `json:"actor"`
+	StartedAt Time   `json:"startedAt"`
+	StoppedAt *Time  `json:"stoppedAt"`
+	// EndsAt, if set, is when it stops by itself.
+	EndsAt   *Time     `json:"endsAt,omitzero"`
+	Variants []Variant `json:"variants"`
 }
 
 // Variant is a merge patch of the config, for a share of the viewers.

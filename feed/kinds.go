@@ -181,6 +181,7 @@ var KindPost = &Kind{
 		offField("sensitive"),
 		offField("hidden"),
 		offField(WithheldField),
+		countField("dismissedReports"),
 		onField("recommendable"),
 		objectField("baseCounts", countField("views"), countField("likes"), countField("comments"), countField("collects"), countField("shares")),
 		dataField("data"),

@@ -140,6 +140,11 @@ func (g *Gateway) viewerOverview(ctx context.Context, x *exchange) error {
 	return x.jsonOr(g.Inspect.Viewer(ctx, viewer))
 }
 
+func (g *Gateway) trainingRuns(ctx context.Context, x *exchange) error {
+	runs, err := g.Inspect.Training.TrainingRuns(ctx)
+	return x.jsonOr(map[string]any{"items": runs}, err)
+}
+
 func (g *Gateway) reports(ctx context.Context, x *exchange) error {
 	return g.list(ctx, x, "reports", func(place []byte, limit int) (any, []byte, error) { return g.Inspect.Reports(ctx, place, limit) })
 }

@@ -125,11 +125,14 @@ func (g *Gateway) startExperiment(ctx context.Context, x *exchange) error {
 	var body struct {
 		Note     string         `json:"note"`
 		Variants []feed.Variant `json:"variants"`
+		EndsAt   *feed.Time     `json:"endsAt"`
 	}
 	if err := x.decode(&body); err != nil {
 		return err
 	}
-	return x.jsonOr(g.Experiments.Start(ctx, feed.Experiment{Name: mux.Vars(x.r)["name"], Note: body.Note, Actor: x.caller.User, Variants: body.Variants}))
+	return x.jsonOr(g.Experiments.Start(ctx, feed.Experiment{
+		Name: mux.Vars(x.r)["name"], Note: body.Note, Actor: x.caller.User, Variants: body.Variants, EndsAt: body.EndsAt,
+	}))
 }
 
 func (g *Gateway) experiment(ctx context.Context, x *exchange) error {

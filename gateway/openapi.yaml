@@ -1097,6 +1097,14 @@ paths:
       responses:
         "200": {description: OK., content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Listing"}, {properties: {items: {type: array, items: {$ref: "#/components/schemas/Report"}}}}]}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /api/admin/training:
+    get:
+      tags: [Operating]
+      operationId: trainingRuns
+      summary: The latest 100 runs of the ranker's training, newest first
+      responses:
+        "200": {description: OK., content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/TrainingRun"}}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api/admin/config:
     get:
       tags: [Operating]
@@ -1155,7 +1163,7 @@ paths:
       tags: [Operating]
       operationId: startExperiment
       summary: Start an experiment
-      requestBody: {required: true, content: {application/json: {schema: {type: object, additionalProperties: false, required: [variants], properties: {note: {type: string}, variants: {$ref: "#/components/schemas/Variants"}}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, additionalProperties: false, required: [variants], properties: {note: {type: string}, endsAt: {$ref: "#/components/schemas/Time"}, variants: {$ref: "#/components/schemas/Variants"}}}}}}
       responses:
         "200": {description: OK., content: {application/json: {schema: {$ref: "#/components/schemas/Experiment"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -1439,7 +1447,7 @@ components:
       type: object
       required: [activeVersion, newCount, generatedAt]
       properties: {activeVersion: {type: string}, newCount: {type: integer, minimum: 0, maximum: 100}, generatedAt: {$ref: "#/components/schemas/Time"}}
-    Marker: {type: object, required: [itemId], properties: {itemId: {type: string, nullable: true}}}
+    Marker: {type: object, required: [itemId], properties: {itemId: {type: string, nullable: true}, keepUnread: {type: boolean, writeOnly: true, description: "Catching up keeps the posts that it had, and leaves out those that were seen."}}}
     Event:
       type: object
       required: [type, postId]
@@ -1541,6 +1549,7 @@ components:
         repostOf: {$ref: "#/components/schemas/IdOrNull"}
         quoteOf: {$ref: "#/components/schemas/IdOrNull"}
         sensitive: {type: boolean, nullable: true, x-omitempty: true}
+        dismissedReports: {type: integer, format: int64, minimum: 0, nullable: true, x-omitempty: true, description: The post is listed as reported only while it has more reports than this.}
         hidden: {type: boolean, nullable: true, x-omitempty: true}
         withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
@@ -1722,6 +1731,7 @@ components:
         repostOf: {$ref: "#/components/schemas/IdOrNull"}
         quoteOf: {$ref: "#/components/schemas/IdOrNull"}
         sensitive: {type: boolean, nullable: true, x-omitempty: true}
+        dismissedReports: {type: integer, format: int64, minimum: 0, nullable: true, x-omitempty: true, description: The post is listed as reported only while it has more reports than this.}
         hidden: {type: boolean, nullable: true, x-omitempty: true}
         withheld: {type: boolean, nullable: true, x-omitempty: true, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean, nullable: true, x-omitempty: true, description: True unless set.}
@@ -1883,6 +1893,7 @@ components:
         repostOf: {$ref: "#/components/schemas/Id"}
         quoteOf: {$ref: "#/components/schemas/Id"}
         sensitive: {type: boolean}
+        dismissedReports: {type: integer, format: int64, minimum: 0, description: The post is listed as reported only while it has more reports than this.}
         hidden: {type: boolean}
         withheld: {type: boolean, description: Set by twinfeed sync for a row that is not in force. It acts like the flag above.}
         recommendable: {type: boolean}
@@ -1959,6 +1970,8 @@ components:
             The first visibility rule that leaves it out. The access rules come first: MISSING, DELETED, HIDDEN, SUSPENDED, BLOCKED,
             AUDIENCE, UNKNOWN_AUTHOR, COMMUNITY, THREAD, EXPIRED and RESTRICTED. The viewer's preferences and the scene's own rules follow, such as
             MUTED_WORD or NOT_A_CANDIDATE.
+        about: {type: string, description: "The post that the rule holds for, if that is one which this post reposts, quotes or answers."}
+        afterRefresh: {type: boolean, description: "In Following, the post is newer than the active version, and has its position only after a refresh."}
         shownAs: {type: string, description: "For a repost, the post whose card stands for it."}
         position: {type: integer, minimum: 1, description: "In a scroll started now, if among the first 1,000."}
         score: {type: number}
@@ -2044,6 +2057,7 @@ components:
         actor: {type: string}
         startedAt: {$ref: "#/components/schemas/Time"}
         stoppedAt: {type: string, format: date-time, nullable: true}
+        endsAt: {$ref: "#/components/schemas/Time"}
         variants: {$ref: "#/components/schemas/Variants"}
     Estimate:
       type: object
@@ -2091,6 +2105,18 @@ components:
         health: {$ref: "#/components/schemas/StatsHealth"}
         summary: {$ref: "#/components/schemas/StatsPoint"}
         points: {type: array, items: {$ref: "#/components/schemas/StatsPoint"}}
+    TrainingRun:
+      type: object
+      required: [at, trials]
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        trials:
+          type: object
+          description: One for each score that had examples, reach (by NDCG) and outcome (by AUC). Weights that are better went live.
+          additionalProperties:
+            type: object
+            required: [examples, heldOut, new, current, better]
+            properties: {examples: {type: integer}, heldOut: {type: integer}, new: {type: number}, current: {type: number}, better: {type: boolean}}
     StatsHealth:
       type: object
       additionalProperties: false

@@ -105,6 +105,7 @@ func (g *Gateway) routes() []route {
 		at(post, "/api/admin/config/preview", auth.Operator, g.preview).taking("limit").taking(allFilters...).within(time.Minute),
 		at(get, "/api/admin/viewers/{id}", auth.Operator, g.viewerOverview),
 		at(get, "/api/admin/reports", auth.Operator, g.reports).paged(),
+		at(get, "/api/admin/training", auth.Operator, g.trainingRuns),
 		at(get, "/api/admin/stats", auth.Operator, g.stats).taking("range"),
 
 		{method: get, path: "/healthz", open: true, ignoresQuery: true, handle: alive},

@@ -32,7 +32,10 @@ type DemoOptions struct {
 var backendRoutes = []string{
 	"PUT /demo/api/posts/{id}",
 	"DELETE /demo/api/posts/{id}",
-	"GET /demo/api/users/{id}/follows",
+	"PUT /demo/api/users/{id}",
+	"GET /demo/api/users/{id}/blocks",
+	"PUT /demo/api/users/{id}/blocks/{target}",
+	"DELETE /demo/api/users/{id}/blocks/{target}",
 	"PUT /demo/api/users/{id}/follows/{target}",
 	"DELETE /demo/api/users/{id}/follows/{target}",
 }
@@ -45,6 +48,7 @@ func Demo(options DemoOptions) http.Handler {
 		writeJSON(w, http.StatusOK, map[string]any{"items": options.Users})
 	})
 	backend.HandleFunc("POST /demo/users/{id}/token", options.signIn)
+	backend.HandleFunc("GET /demo/pictures/{name}", picture)
 	for _, route := range backendRoutes {
 		backend.HandleFunc(route, options.callAsBackend)
 	}

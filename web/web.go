@@ -22,7 +22,7 @@ func Console() http.Handler {
 	mux.Handle("GET /console", page("console"))
 	mux.Handle("GET /console/{$}", page("console"))
 	mux.Handle("GET /console/static/{dir}/{file...}", assets("console"))
-	return withPolicy(basePolicy+"img-src 'self'", mux)
+	return withPolicy(basePolicy+"img-src 'self' https:", mux)
 }
 
 func page(site string) http.HandlerFunc {

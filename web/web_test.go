@@ -67,7 +67,7 @@ func TestOnlyTheDemoPageActsForUsers(t *testing.T) {
 		"no fetch metadata":   {request{"GET", "/demo/users", "", ""}, 403, "own page"},
 		"a rebound name":      {request{"POST", signIn, "localhost.example:8080", "same-origin"}, 403, "loopback"},
 		"a backend write":     {request{"PUT", "/demo/api/posts/a%2Fb", "", "same-origin"}, 200, "PUT /api/posts/a%2Fb Bearer backend"},
-		"an unlisted route":   {request{"DELETE", "/demo/api/users/ann", "", "same-origin"}, 404, ""},
+		"an unlisted route":   {request{"DELETE", "/demo/api/communities/club", "", "same-origin"}, 404, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if status, _, body := tc.send(t, server); status != tc.status || !strings.Contains(body, tc.body) {

@@ -19,25 +19,25 @@ ON CONFLICT (version) DO UPDATE SET note = config_versions.note
 RETURNING overrides;
 
 -- name: Experiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments ORDER BY started_ms DESC, name;
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments ORDER BY started_ms DESC, name;
 
 -- name: RunningExperiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments WHERE stopped_ms IS NULL ORDER BY started_ms, name;
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments WHERE stopped_ms IS NULL ORDER BY started_ms, name;
 
 -- name: ExportExperiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments ORDER BY started_ms, name;
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments ORDER BY started_ms, name;
 
 -- name: ExperimentNamed :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments WHERE name = sqlc.arg(name);
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments WHERE name = sqlc.arg(name);
 
 -- name: AddExperiment :execrows
-INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants) VALUES ($1, $2, $3, $4, $5, $6::text::json)
+INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants, ends_ms) VALUES ($1, $2, $3, $4, $5, $6::text::json, $7)
 ON CONFLICT (name) DO NOTHING;
 
 -- name: RestoreExperiment :execrows
-INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants) VALUES ($1, $2, $3, $4, $5, $6::text::json)
+INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants, ends_ms) VALUES ($1, $2, $3, $4, $5, $6::text::json, $7)
 ON CONFLICT (name) DO UPDATE SET stopped_ms = coalesce(experiments.stopped_ms, excluded.stopped_ms)
 WHERE experiments.variants::jsonb = excluded.variants::jsonb;
 
 -- name: StopExperiment :exec
-UPDATE twinfeed.experiments SET stopped_ms = $2 WHERE name = $1 AND stopped_ms IS NULL;
+UPDATE twinfeed.experiments SET stopped_ms = least($2::bigint, ends_ms) WHERE name = $1 AND stopped_ms IS NULL;

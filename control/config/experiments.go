@@ -23,6 +23,9 @@ func experimentsOf(rows []queries.TwinfeedExperiment, err error) ([]feed.Experim
 		if row.StoppedMs.Valid {
 			e.StoppedAt = new(feed.Time(row.StoppedMs.Int64))
 		}
+		if row.EndsMs.Valid {
+			e.EndsAt = new(feed.Time(row.EndsMs.Int64))
+		}
 		if err := json.Unmarshal(row.Variants, &e.Variants); err != nil {
 			return nil, err
 		}
@@ -34,7 +37,7 @@ func experimentsOf(rows []queries.TwinfeedExperiment, err error) ([]feed.Experim
 // queueExperiment calls taken if a row with that name kept the experiment out.
 func queueExperiment(b *pgx.Batch, insert string, e *feed.Experiment, taken func()) {
 	variants, _ := json.Marshal(e.Variants) // They were decoded from JSON.
-	b.Queue(insert, e.Name, e.Note, e.Actor, int64(e.StartedAt), (*int64)(e.StoppedAt), string(variants)).Exec(func(tag pgconn.CommandTag) error {
+	b.Queue(insert, e.Name, e.Note, e.Actor, int64(e.StartedAt), (*int64)(e.StoppedAt), string(variants), (*int64)(e.EndsAt)).Exec(func(tag pgconn.CommandTag) error {
 		if tag.RowsAffected() == 0 {
 			taken()
 		}

@@ -43,7 +43,7 @@ WHERE user_id = $1 AND revision > $2 AND revision <= $3 AND last_ms + 0 >= $4::b
 
 -- name: Outcomes :many
 SELECT user_id, sum(impressions) AS impressions, (array_agg(brief) FILTER (WHERE acts))::bytea[] AS briefs
-FROM twinfeed.packs WHERE variant = $1 GROUP BY user_id;
+FROM twinfeed.packs WHERE variant = $1 AND received_at < $2 GROUP BY user_id;
 
 -- name: Stances :many
 -- Replying to, reposting or quoting a post is engaging with it, which has the flag $1. A repost of a repost is one of the original.

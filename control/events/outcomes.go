@@ -14,11 +14,11 @@ type Outcome struct {
 	Impressions, Engaged, Viewed, Refused int64
 }
 
-// Outcomes visits each user who has events that are credited to the variant with this label.
-func (s *Store) Outcomes(ctx context.Context, label string, visit func(Outcome)) error {
+// Outcomes visits each user who has events that are credited to the variant with this label, and arrived by a time.
+func (s *Store) Outcomes(ctx context.Context, label string, until feed.Time, visit func(Outcome)) error {
 	var o Outcome
 	var briefs [][]byte
-	return s.db.EachRow(ctx, queries.Outcomes, []any{label}, []any{&o.UserID, &o.Impressions, &briefs}, func() error {
+	return s.db.EachRow(ctx, queries.Outcomes, []any{label, (until + 1).Std()}, []any{&o.UserID, &o.Impressions, &briefs}, func() error {
 		engaged, viewed, refused := postSet{}, postSet{}, postSet{}
 		for _, brief := range briefs {
 			err := (&packs.Pack{Brief: brief}).Each(func(e *feed.Event) {

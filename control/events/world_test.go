@@ -181,7 +181,7 @@ func (w *world) checkUserReaders() {
 
 func (w *world) checkOutcomes() {
 	var got, want lines
-	w.must(w.Events.Outcomes(w.Context(), "x:a", func(o events.Outcome) { got.add(o.UserID, o.Impressions, o.Engaged) }))
+	w.must(w.Events.Outcomes(w.Context(), "x:a", feed.Now()+1000*feed.Day, func(o events.Outcome) { got.add(o.UserID, o.Impressions, o.Engaged) }))
 	for user := range w.revisions {
 		impressions, engaged := 0, map[string]bool{}
 		for _, e := range w.kept {

@@ -165,13 +165,3 @@ func (s *Store) EventsOf(ctx context.Context, userIDs []string, after, through [
 func (s *Store) ServerTime(ctx context.Context) (time.Time, error) {
 	return s.db.Queries.ServerTime(ctx)
 }
-
-// LiveTraining reads the report of the training run whose weights are live. It is JSON null before the first.
-func (s *Store) LiveTraining(ctx context.Context) (report []byte, err error) {
-	return s.db.Queries.LiveTraining(ctx)
-}
-
-// SetLiveTraining makes a training run's weights the live ones.
-func (s *Store) SetLiveTraining(ctx context.Context, report []byte) error {
-	return s.db.Queries.SetLiveTraining(ctx, report)
-}

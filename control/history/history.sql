@@ -95,3 +95,10 @@ SELECT coalesce((SELECT training FROM twinfeed.ranking_weights), 'null')::json A
 -- name: SetLiveTraining :exec
 INSERT INTO twinfeed.ranking_weights (training) VALUES (sqlc.arg(training))
 ON CONFLICT (one) DO UPDATE SET training = excluded.training, trained_at = now();
+
+-- name: AddTrainingRun :exec
+WITH pruned AS (DELETE FROM twinfeed.training_runs WHERE at_ms <= (SELECT at_ms FROM twinfeed.training_runs ORDER BY at_ms DESC OFFSET 99 LIMIT 1))
+INSERT INTO twinfeed.training_runs (at_ms, trials) VALUES ($1, $2) ON CONFLICT (at_ms) DO NOTHING;
+
+-- name: TrainingRuns :many
+SELECT at_ms, trials FROM twinfeed.training_runs ORDER BY at_ms DESC;

@@ -33,7 +33,7 @@ func (q *Queries) AddConfigVersion(ctx context.Context, arg AddConfigVersionPara
 }
 
 const AddExperiment = `-- name: AddExperiment :execrows
-INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants) VALUES ($1, $2, $3, $4, $5, $6::text::json)
+INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants, ends_ms) VALUES ($1, $2, $3, $4, $5, $6::text::json, $7)
 ON CONFLICT (name) DO NOTHING
 `
 
@@ -44,6 +44,7 @@ type AddExperimentParams struct {
 	StartedMs int64
 	StoppedMs pgtype.Int8
 	Column6   string
+	EndsMs    pgtype.Int8
 }
 
 func (q *Queries) AddExperiment(ctx context.Context, arg AddExperimentParams) (int64, error) {
@@ -54,6 +55,7 @@ func (q *Queries) AddExperiment(ctx context.Context, arg AddExperimentParams) (i
 		arg.StartedMs,
 		arg.StoppedMs,
 		arg.Column6,
+		arg.EndsMs,
 	)
 	if err != nil {
 		return 0, err
@@ -93,7 +95,7 @@ func (q *Queries) ConfigVersionsBelow(ctx context.Context, below int64, most int
 }
 
 const ExperimentNamed = `-- name: ExperimentNamed :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments WHERE name = $1
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments WHERE name = $1
 `
 
 func (q *Queries) ExperimentNamed(ctx context.Context, name string) ([]TwinfeedExperiment, error) {
@@ -112,6 +114,7 @@ func (q *Queries) ExperimentNamed(ctx context.Context, name string) ([]TwinfeedE
 			&i.Actor,
 			&i.Note,
 			&i.Variants,
+			&i.EndsMs,
 		); err != nil {
 			return nil, err
 		}
@@ -124,7 +127,7 @@ func (q *Queries) ExperimentNamed(ctx context.Context, name string) ([]TwinfeedE
 }
 
 const Experiments = `-- name: Experiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments ORDER BY started_ms DESC, name
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments ORDER BY started_ms DESC, name
 `
 
 func (q *Queries) Experiments(ctx context.Context) ([]TwinfeedExperiment, error) {
@@ -143,6 +146,7 @@ func (q *Queries) Experiments(ctx context.Context) ([]TwinfeedExperiment, error)
 			&i.Actor,
 			&i.Note,
 			&i.Variants,
+			&i.EndsMs,
 		); err != nil {
 			return nil, err
 		}
@@ -185,7 +189,7 @@ func (q *Queries) ExportConfigVersions(ctx context.Context) ([]TwinfeedConfigVer
 }
 
 const ExportExperiments = `-- name: ExportExperiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments ORDER BY started_ms, name
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments ORDER BY started_ms, name
 `
 
 func (q *Queries) ExportExperiments(ctx context.Context) ([]TwinfeedExperiment, error) {
@@ -204,6 +208,7 @@ func (q *Queries) ExportExperiments(ctx context.Context) ([]TwinfeedExperiment, 
 			&i.Actor,
 			&i.Note,
 			&i.Variants,
+			&i.EndsMs,
 		); err != nil {
 			return nil, err
 		}
@@ -254,7 +259,7 @@ func (q *Queries) RestoreConfigVersion(ctx context.Context, arg RestoreConfigVer
 }
 
 const RestoreExperiment = `-- name: RestoreExperiment :execrows
-INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants) VALUES ($1, $2, $3, $4, $5, $6::text::json)
+INSERT INTO twinfeed.experiments (name, note, actor, started_ms, stopped_ms, variants, ends_ms) VALUES ($1, $2, $3, $4, $5, $6::text::json, $7)
 ON CONFLICT (name) DO UPDATE SET stopped_ms = coalesce(experiments.stopped_ms, excluded.stopped_ms)
 WHERE experiments.variants::jsonb = excluded.variants::jsonb
 `
@@ -266,6 +271,7 @@ type RestoreExperimentParams struct {
 	StartedMs int64
 	StoppedMs pgtype.Int8
 	Column6   string
+	EndsMs    pgtype.Int8
 }
 
 func (q *Queries) RestoreExperiment(ctx context.Context, arg RestoreExperimentParams) (int64, error) {
@@ -276,6 +282,7 @@ func (q *Queries) RestoreExperiment(ctx context.Context, arg RestoreExperimentPa
 		arg.StartedMs,
 		arg.StoppedMs,
 		arg.Column6,
+		arg.EndsMs,
 	)
 	if err != nil {
 		return 0, err
@@ -284,7 +291,7 @@ func (q *Queries) RestoreExperiment(ctx context.Context, arg RestoreExperimentPa
 }
 
 const RunningExperiments = `-- name: RunningExperiments :many
-SELECT name, started_ms, stopped_ms, actor, note, variants FROM twinfeed.experiments WHERE stopped_ms IS NULL ORDER BY started_ms, name
+SELECT name, started_ms, stopped_ms, actor, note, variants, ends_ms FROM twinfeed.experiments WHERE stopped_ms IS NULL ORDER BY started_ms, name
 `
 
 func (q *Queries) RunningExperiments(ctx context.Context) ([]TwinfeedExperiment, error) {
@@ -303,6 +310,7 @@ func (q *Queries) RunningExperiments(ctx context.Context) ([]TwinfeedExperiment,
 			&i.Actor,
 			&i.Note,
 			&i.Variants,
+			&i.EndsMs,
 		); err != nil {
 			return nil, err
 		}
@@ -315,10 +323,10 @@ func (q *Queries) RunningExperiments(ctx context.Context) ([]TwinfeedExperiment,
 }
 
 const StopExperiment = `-- name: StopExperiment :exec
-UPDATE twinfeed.experiments SET stopped_ms = $2 WHERE name = $1 AND stopped_ms IS NULL
+UPDATE twinfeed.experiments SET stopped_ms = least($2::bigint, ends_ms) WHERE name = $1 AND stopped_ms IS NULL
 `
 
-func (q *Queries) StopExperiment(ctx context.Context, name string, stoppedMs pgtype.Int8) error {
-	_, err := q.db.Exec(ctx, StopExperiment, name, stoppedMs)
+func (q *Queries) StopExperiment(ctx context.Context, name string, column2 int64) error {
+	_, err := q.db.Exec(ctx, StopExperiment, name, column2)
 	return err
 }

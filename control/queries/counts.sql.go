@@ -300,7 +300,8 @@ func (q *Queries) PersonCounts(ctx context.Context, dollar_1 []string) ([]Person
 
 const ReportedPosts = `-- name: ReportedPosts :many
 SELECT post_id, reports FROM twinfeed.post_counts
-WHERE reports > 0 AND (reports, post_id) < ($1::bigint, $2::text) AND NOT EXISTS (SELECT FROM twinfeed.posts WHERE id = post_id AND deleted)
+WHERE reports > 0 AND (reports, post_id) < ($1::bigint, $2::text)
+    AND NOT EXISTS (SELECT FROM twinfeed.posts WHERE id = post_id AND (deleted OR (fields->>'dismissedReports')::bigint >= reports))
 ORDER BY reports DESC, post_id DESC LIMIT $3
 `
 

@@ -272,7 +272,7 @@ func (q *Queries) LockActors(ctx context.Context, column1 []string, column2 []bo
 
 const Outcomes = `-- name: Outcomes :many
 SELECT user_id, sum(impressions) AS impressions, (array_agg(brief) FILTER (WHERE acts))::bytea[] AS briefs
-FROM twinfeed.packs WHERE variant = $1 GROUP BY user_id
+FROM twinfeed.packs WHERE variant = $1 AND received_at < $2 GROUP BY user_id
 `
 
 type OutcomesRow struct {
@@ -281,8 +281,8 @@ type OutcomesRow struct {
 	Briefs      [][]byte
 }
 
-func (q *Queries) Outcomes(ctx context.Context, variant pgtype.Text) ([]OutcomesRow, error) {
-	rows, err := q.db.Query(ctx, Outcomes, variant)
+func (q *Queries) Outcomes(ctx context.Context, variant pgtype.Text, receivedAt time.Time) ([]OutcomesRow, error) {
+	rows, err := q.db.Query(ctx, Outcomes, variant, receivedAt)
 	if err != nil {
 		return nil, err
 	}

@@ -145,6 +145,16 @@ func (q *Queries) ActionsUpTo(ctx context.Context, arg ActionsUpToParams) ([]Act
 	return items, nil
 }
 
+const AddTrainingRun = `-- name: AddTrainingRun :exec
+WITH pruned AS (DELETE FROM twinfeed.training_runs WHERE at_ms <= (SELECT at_ms FROM twinfeed.training_runs ORDER BY at_ms DESC OFFSET 99 LIMIT 1))
+INSERT INTO twinfeed.training_runs (at_ms, trials) VALUES ($1, $2) ON CONFLICT (at_ms) DO NOTHING
+`
+
+func (q *Queries) AddTrainingRun(ctx context.Context, atMs int64, trials []byte) error {
+	_, err := q.db.Exec(ctx, AddTrainingRun, atMs, trials)
+	return err
+}
+
 const EventsOf = `-- name: EventsOf :many
 SELECT first_ms, revision, user_id, place, brief, details
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) w(wanted, after, through), LATERAL (
@@ -459,6 +469,30 @@ func (q *Queries) Standings(ctx context.Context, dollar_1 []string) ([]Standings
 	for rows.Next() {
 		var i StandingsRow
 		if err := rows.Scan(&i.Revision, &i.Deleted, &i.Suspended); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const TrainingRuns = `-- name: TrainingRuns :many
+SELECT at_ms, trials FROM twinfeed.training_runs ORDER BY at_ms DESC
+`
+
+func (q *Queries) TrainingRuns(ctx context.Context) ([]TwinfeedTrainingRun, error) {
+	rows, err := q.db.Query(ctx, TrainingRuns)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TwinfeedTrainingRun
+	for rows.Next() {
+		var i TwinfeedTrainingRun
+		if err := rows.Scan(&i.AtMs, &i.Trials); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -21,6 +21,7 @@ type TwinfeedExperiment struct {
 	Actor     string
 	Note      string
 	Variants  []byte
+	EndsMs    pgtype.Int8
 }
 
 type TwinfeedStat struct {
@@ -28,4 +29,9 @@ type TwinfeedStat struct {
 	StartMs int64
 	Totals  []byte
 	Peaks   []byte
+}
+
+type TwinfeedTrainingRun struct {
+	AtMs   int64
+	Trials []byte
 }

@@ -232,7 +232,8 @@ func TestActionsByKeyboardReachTheServer(t *testing.T) {
 	page.click(".menu button", "Mute Cy")
 	page.until(`cards().length === 0`)
 	s.expect("/api/users/bo/mutes", `"cy"`)
-	page.click(".mutes")
+	page.click(".me")
+	page.click(".menu button", "Muted")
 	page.click("dialog button", "Unmute")
 	page.until(`cards().includes('cy-2')`)
 }

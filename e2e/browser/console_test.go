@@ -74,12 +74,14 @@ func TestConsolePreviewsSavesAndRollsBackTheConfig(t *testing.T) {
 
 	s.call("PATCH", "/api/admin/config", object{"hot": object{"view": 0.5}})
 	page.click("button", "Save")
-	page.until(`$$('.config .form-error').some((error) => error.innerText)`)
+	page.reads(".toast", "Your edits are kept")
 	s.expect("/api/admin/config", `"view":0.5,"like":3,`)
-
-	page.click("button", "Discard")
 	page.reads("td", "hot.view 0.1 → 0.5")
-	edit()
+
+	page.click(".nav-link", "Reports")
+	page.reads("main", "No report is waiting")
+	page.click(".nav-link", "Config")
+	page.reads(".config .changes", "hot.like 3 → 7")
 	page.click("button", "Save")
 	page.reads("td", "alice")
 	s.expect("/api/admin/config", `"view":0.5,"like":7,`)

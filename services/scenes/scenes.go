@@ -60,7 +60,8 @@ func New(p Parts) (s Scenes, err error) {
 		Reader: p.Reader, Latest: newest, Ranker: p.Ranker, Metrics: p.Metrics,
 	})
 	follows := following.New(following.Parts{
-		Facts: p.Store.Facts, Counts: p.Store.Counts, Cache: p.Cache, Timelines: merged, Versions: p.Versions, Keys: p.Keys, Metrics: p.Metrics,
+		Facts: p.Store.Facts, Counts: p.Store.Counts, Cache: p.Cache, Timelines: merged, Versions: p.Versions, Seen: p.Seen,
+		Keys: p.Keys, Metrics: p.Metrics,
 	})
 	s.Set, err = scene.NewSet(slices.Concat(
 		[]*scene.Scene{

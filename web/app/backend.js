@@ -15,13 +15,16 @@ export async function listUsers() {
  * @returns {Promise<string>}
  */
 export async function fetchToken(userId) {
+  // Until twinfeed has a record of the user, their posts reach only their followers. An empty write changes no field.
+  await demo.request('PUT', route`/api/users/${userId}`, {body: {}});
   return (await demo.request('POST', route`/users/${userId}/token`)).token;
 }
 
 /**
  * The caller picks the id, so that trying again cannot publish twice.
  * @param {string} id
- * @param {{authorId: string, text?: string, audience?: string, replyTo?: string, quoteOf?: string, repostOf?: string}} post
+ * @param {{authorId: string, text?: string, audience?: string, replyTo?: string, quoteOf?: string, repostOf?: string,
+ *   contentWarning?: string, mentions?: string[]}} post
  */
 export async function publish(id, post) {
   await demo.request('PUT', route`/api/posts/${id}`, {body: post});
@@ -33,18 +36,19 @@ export async function deletePost(id) {
 }
 
 /**
+ * @param {'follows' | 'blocks'} relation
  * @param {string} userId
  * @param {string} targetId
  * @param {boolean} on
  */
-export async function setFollow(userId, targetId, on) {
-  await demo.request(on ? 'PUT' : 'DELETE', route`/api/users/${userId}/follows/${targetId}`, {body: on ? {} : undefined});
+export async function setRelation(relation, userId, targetId, on) {
+  await demo.request(on ? 'PUT' : 'DELETE', route`/api/users/${userId}/${relation}/${targetId}`, {body: on ? {} : undefined});
 }
 
 /**
  * @param {string} userId
- * @returns {Promise<string[]>}
+ * @returns {Promise<{targetId: string}[]>}
  */
-export async function listFollowed(userId) {
-  return (await demo.list(route`/api/users/${userId}/follows`)).map((follow) => follow.targetId);
+export function listBlocks(userId) {
+  return demo.list(route`/api/users/${userId}/blocks`);
 }

@@ -1,17 +1,21 @@
-/** @import {Entry, EventContext} from '../client/index.js' */
+/** @import {Listed} from './people.js' */
 /** @import {Session} from './session.js' */
 import {h} from '../common/dom.js';
 import {Card} from './card.js';
+import {NotificationRow, PersonRow} from './rows.js';
 
-/** Keeps a column of cards in step with a feed's items, and reports those that are seen. */
+/** @typedef {{element: HTMLElement, update: (item: any) => void, remove: () => void}} Row */
+
+// A row of which no more than this is left on screen has been read.
+const SLIVER_PX = 24;
+
+/** Keeps a column of rows in step with a list's items, and reports the posts that are seen. */
 export class CardList {
   element = h('div', {class: 'cards'});
-  /** An entry keeps its context through likes, and gets another when the list is replaced. @type {Map<EventContext, Card>} */
-  #cards = new Map();
-  /** @type {WeakSet<EventContext>} */
-  #seen = new WeakSet();
-  /** @type {Entry[]} */
-  #entries = [];
+  /** @type {Map<unknown, Row>} */
+  #rows = new Map();
+  /** @type {Listed[]} */
+  #items = [];
   #line = h('p', {class: 'you-were-here'}, 'You were here');
   #session;
   #impressions;
@@ -19,22 +23,24 @@ export class CardList {
   /** @param {Session} session */
   constructor(session) {
     this.#session = session;
-    this.#impressions = session.client.impressions({onImpression: (context) => this.#seen.add(context)});
+    this.#impressions = session.client.impressions();
   }
 
-  /** The topmost item that was on screen. */
-  get highestSeen() {
-    return this.#entries.find((entry) => this.#seen.has(entry.context));
+  /** The index and id of the item at the top of the screen, or -1 without one. */
+  get place() {
+    const top = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) + SLIVER_PX;
+    const index = this.#items.findIndex((item) => (this.#rows.get(keyOf(item))?.element.getBoundingClientRect().bottom ?? 0) > top);
+    return {index, id: this.#items[index]?.id};
   }
 
   /**
-   * @param {Entry[]} entries
+   * @param {Listed[]} items
    * @param {string} [markedId] The "you were here" line goes above this item, unless it is the first.
    */
-  render(entries, markedId) {
-    if (entries !== this.#entries) this.#reconcile(entries);
-    const marked = entries.find((entry, index) => index > 0 && entry.id === markedId);
-    const below = marked && this.#cards.get(marked.context)?.element;
+  render(items, markedId) {
+    this.#reconcile(items);
+    const marked = items.find((item, index) => index > 0 && item.id === markedId);
+    const below = marked && this.#rows.get(keyOf(marked))?.element;
     if (!below) this.#line.remove();
     else if (below.previousSibling !== this.#line) below.before(this.#line);
   }
@@ -44,32 +50,53 @@ export class CardList {
     this.#impressions.close();
   }
 
-  /** @param {Entry[]} entries */
-  #reconcile(entries) {
-    this.#entries = entries;
-    const wanted = new Set(entries.map((entry) => entry.context));
-    for (const [context, card] of this.#cards) {
-      if (wanted.has(context)) continue;
-      // Someone on the keyboard keeps their place when the card under them goes.
-      if (card.element.contains(document.activeElement)) {
-        /** @type {HTMLElement | null} */ (card.element.nextElementSibling)?.focus({preventScroll: true});
+  /** @param {Listed[]} items */
+  #reconcile(items) {
+    this.#items = items;
+    const wanted = new Set(items.map(keyOf));
+    for (const [key, row] of this.#rows) {
+      if (wanted.has(key)) continue;
+      // Someone on the keyboard keeps their place when the row under them goes.
+      if (row.element.contains(document.activeElement)) {
+        /** @type {HTMLElement | null} */ (row.element.nextElementSibling)?.focus({preventScroll: true});
       }
-      this.#impressions.unobserve(card.element);
-      card.remove();
-      this.#cards.delete(context);
+      this.#impressions.unobserve(row.element);
+      row.remove();
+      this.#rows.delete(key);
     }
     /** @type {Element | undefined} */
     let previous;
-    for (const entry of entries) {
-      let card = this.#cards.get(entry.context);
-      if (!card) {
-        this.#cards.set(entry.context, card = new Card(entry, this.#session));
-        if (previous) previous.after(card.element);
-        else this.element.prepend(card.element);
-        this.#impressions.observe(card.element, entry.context);
+    for (const item of items) {
+      let row = this.#rows.get(keyOf(item));
+      if (!row) {
+        this.#rows.set(keyOf(item), row = this.#newRow(item));
+        if (previous) previous.after(row.element);
+        else this.element.prepend(row.element);
       }
-      card.update(entry);
-      previous = card.element;
+      row.update(item);
+      previous = row.element;
     }
   }
+
+  /**
+   * @param {Listed} item
+   * @returns {Row}
+   */
+  #newRow(item) {
+    if ('actors' in item) return new NotificationRow(item);
+    if (!('post' in item)) return new PersonRow(item, this.#session);
+    const card = new Card(item, this.#session);
+    this.#impressions.observe(card.element, item.context);
+    return card;
+  }
+}
+
+/**
+ * What stays the same through a like or a follow, and is another once the list has been loaded again.
+ * @param {Listed} item
+ * @returns {unknown}
+ */
+function keyOf(item) {
+  if ('actors' in item) return item.actors;
+  return 'post' in item ? item.context : item.counts;
 }

@@ -1,12 +1,14 @@
 /** @import {Entry} from '../client/index.js' */
 /** @import {Choice} from './menu.js' */
 /** @import {Session} from './session.js' */
-import {fill, h, setAttributes} from '../common/dom.js';
+import {fill, h, routeTo, setAttributes} from '../common/dom.js';
 import {nameOf, shortCount} from '../common/format.js';
 import {icon} from '../common/icons.js';
+import {confirmFirst} from '../common/overlays.js';
 import {avatar, byline, postBody} from './content.js';
-import {compose} from './dialogs.js';
+import {compose} from './compose.js';
 import {openMenu} from './menu.js';
+import {personChoices} from './rows.js';
 import {reasonFor} from './wording.js';
 
 /** One post in a list. It is built once and then patched, so focus, selection and a playing video survive a like. */
@@ -27,7 +29,7 @@ export class Card {
     this.#follow = h('button', {
       'class': 'button small follow',
       'aria-label': `Follow ${nameOf(post.author)}`,
-      'onclick': () => session.toggleFollow(this.#entry),
+      'onclick': () => session.people.follow(post.author, true, this.#entry.context),
     }, 'Follow');
     this.#actions = {
       reply: action('reply', 'reply', () => compose(session, {replyTo: post})),
@@ -41,12 +43,17 @@ export class Card {
     }, icon('more'));
     const reason = reasonFor(entry);
     const label = `Post by ${nameOf(post.author)}`;
-    this.element = h('article', {'class': 'card', 'tabindex': -1, 'data-id': entry.id, 'aria-label': label},
+    /** @param {MouseEvent & {target: Element}} event */
+    const onclick = ({target}) => {
+      const elsewhere = target.closest('a, button, summary, video, audio') || !getSelection()?.isCollapsed;
+      if (!elsewhere) location.assign(routeTo('post', {id: post.id}));
+    };
+    this.element = h('article', {'class': 'card', 'tabindex': -1, 'data-id': entry.id, 'aria-label': label, onclick},
       reason && h('p', {class: 'reason'}, icon(reason[0]), h('span', {}, reason[1])),
       avatar(post.author),
       h('div', {class: 'card-main'},
         h('header', {}, byline(post), this.#follow, more),
-        post.replyTo && h('p', {class: 'replying'}, 'In reply to a post'),
+        post.replyTo && h('p', {class: 'replying'}, `In reply to ${post.replyingTo ? nameOf(post.replyingTo) : 'a post'}`),
         postBody(post),
         h('footer', {}, Object.values(this.#actions))));
     this.#stopPlayers = [...this.element.querySelectorAll('video, audio')].map((player) =>
@@ -56,12 +63,11 @@ export class Card {
   /** @param {Entry} entry */
   update(entry) {
     const {viewer, post: {author, counts}} = this.#entry = entry;
-    const {user, followed, reposts} = this.#session;
-    const noFollowButton = !followed || followed.has(author.id) || author.id === user.id;
+    const noFollowButton = viewer.following || author.id === this.#session.user.id;
     if (noFollowButton && document.activeElement === this.#follow) this.element.focus({preventScroll: true});
     this.#follow.hidden = noFollowButton;
     showCount(this.#actions.reply, 'Reply', counts.comments);
-    showCount(this.#actions.repost, 'Repost', counts.shares, reposts.has(entry.postId));
+    showCount(this.#actions.repost, 'Repost', counts.shares, Boolean(viewer.repostId));
     showCount(this.#actions.like, 'Like', counts.likes, viewer.liked);
     showCount(this.#actions.collect, 'Save', counts.collects, viewer.collected);
   }
@@ -78,14 +84,17 @@ export class Card {
     const {author} = entry.post;
     /** @type {Choice} */
     const quote = ['pen', 'Quote', () => compose(session, {quoteOf: entry.post})];
-    if (author.id === session.user.id) return [quote, ['bin', 'Delete', () => session.deletePost(entry)]];
-    const follow = session.followed?.has(author.id) ? 'Unfollow' : 'Follow';
+    /** @type {Choice} */
+    const similar = ['compass', 'More like this', () => location.assign(routeTo('similar', {id: entry.postId}))];
+    const remove = () => confirmFirst('Delete', 'This post will be gone for good.', () => session.deletePost(entry));
+    if (author.id === session.user.id) return [quote, similar, ['bin', 'Delete', remove]];
+    const {following} = entry.viewer;
     return [
       ['less', 'Show less like this', () => session.giveFeedback(entry, 'showLess', 'You’ll see less like this.')],
       ['plus', 'Show more like this', () => session.giveFeedback(entry, 'showMore', 'You’ll see more like this.')],
-      quote,
-      ['people', `${follow} ${nameOf(author)}`, () => session.toggleFollow(entry)],
-      ['mute', `Mute ${nameOf(author)}`, () => session.mute(author)],
+      quote, similar,
+      ['people', `${following ? 'Unfollow' : 'Follow'} ${nameOf(author)}`, () => session.people.follow(author, !following, entry.context)],
+      ...personChoices(session, author),
       ['flag', 'Report', () => session.giveFeedback(entry, 'report', 'Reported. Thank you.')],
     ];
   }

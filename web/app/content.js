@@ -1,17 +1,16 @@
 // Everything that users wrote reaches the page through here: as text, or as an address that is plainly http(s).
 /** @import {Author, Media, Post} from '../client/index.js' */
 import {h, routeTo} from '../common/dom.js';
-import {age, fullTime, nameOf} from '../common/format.js';
+import {age, fullTime, nameOf, webAddress} from '../common/format.js';
 import {icon} from '../common/icons.js';
 
-const LINK_OR_HASHTAG = /(https?:\/\/[^\s<>"]*[^\s<>"'.,;:!?)]|(?<![\p{L}\p{N}_&/])#[\p{L}\p{M}\p{N}_]+)/u;
+const LINK = /https?:\/\/[^\s<>"]*[^\s<>"'.,;:!?)]/u;
+const HASHTAG = /(?<![\p{L}\p{N}_&/])#[\p{L}\p{M}\p{N}_]+/u;
+const MENTION = /(?<![\p{L}\p{N}_/])@[\p{L}\p{N}_.-]*[\p{L}\p{N}_]/u;
+const MARKED_UP = new RegExp(`(${LINK.source}|${HASHTAG.source}|${MENTION.source})`, 'u');
+/** @type {Record<string, string>} */
+const AUDIENCES = {self: 'Only you', followers: 'Followers', community: 'Members'};
 const HUES = 8;
-
-/** @param {string | undefined} text */
-function webAddress(text) {
-  const url = URL.parse(text ?? '');
-  return url && ['http:', 'https:'].includes(url.protocol) ? url.href : undefined;
-}
 
 /** @param {string} tag */
 export function tagLink(tag) {
@@ -21,12 +20,22 @@ export function tagLink(tag) {
 
 /** @param {string} text */
 function richText(text) {
-  return text.split(LINK_OR_HASHTAG).map((part, index) => {
+  return text.split(MARKED_UP).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part.startsWith('#')) return tagLink(part);
+    if (part.startsWith('@')) return h('a', {href: routeTo('profile', {id: part.slice(1)})}, part);
     const href = webAddress(part);
     return href ? h('a', {href, target: '_blank', rel: 'noopener noreferrer nofollow ugc'}, part) : part;
   });
+}
+
+/**
+ * twinfeed does not read names from text, so the app says whom a post mentions.
+ * @param {string} text
+ */
+export function mentionsIn(text) {
+  const names = text.split(MARKED_UP).filter((part, index) => index % 2 === 1 && part.startsWith('@'));
+  return [...new Set(names.map((name) => name.slice(1)))];
 }
 
 /** @param {Author} user */
@@ -41,11 +50,12 @@ export function avatar(user) {
 }
 
 /** @param {Post} post */
-export function byline({author, publishedAt, audience = 'public'}) {
+export function byline({id, author, publishedAt, audience = 'public'}) {
   return h('div', {class: 'byline'},
-    h('a', {class: 'author', href: routeTo('latest', {author: author.id}), dir: 'auto'}, nameOf(author)),
-    h('time', {datetime: publishedAt, title: fullTime(publishedAt)}, age(publishedAt)),
-    audience !== 'public' && h('span', {class: 'audience'}, icon('lock'), audience === 'self' ? 'Only you' : 'Followers'));
+    h('a', {class: 'author', href: routeTo('profile', {id: author.id}), dir: 'auto'}, nameOf(author)),
+    h('a', {class: 'when', href: routeTo('post', {id})},
+      h('time', {datetime: publishedAt, title: fullTime(publishedAt)}, age(publishedAt))),
+    audience !== 'public' && h('span', {class: 'audience'}, icon('lock'), AUDIENCES[audience]));
 }
 
 /** @param {Media} media */
@@ -62,15 +72,21 @@ function attachment({type, url, alt}) {
  * @param {Post} post
  * @returns {import('../common/dom.js').Child[]}
  */
-export function postBody({text = '', tags, media, language, quote}) {
-  const written = new Set(text.toLowerCase().split(LINK_OR_HASHTAG));
+export function postBody({text = '', tags, media, language, quote, contentWarning}) {
+  const written = new Set(text.toLowerCase().split(MARKED_UP));
   const otherTags = tags.filter((tag) => !written.has(`#${tag.toLowerCase().replace(/^#/, '')}`));
-  return [
+  const body = [
     text !== '' && h('p', {class: 'text', dir: 'auto', lang: language}, richText(text)),
     otherTags.length > 0 && h('p', {class: 'tags'}, otherTags.map(tagLink)),
     media.length > 0 && h('div', {class: 'media'}, media.map(attachment)),
     quote && quoted(quote),
   ];
+  return contentWarning ? [h('details', {class: 'warning'}, h('summary', {dir: 'auto'}, contentWarning), body)] : body;
+}
+
+/** @param {Author & {about?: string}} user */
+export function person(user) {
+  return [avatar(user), h('span', {class: 'grow'}, h('b', {}, nameOf(user)), h('small', {}, user.about || `@${user.id}`))];
 }
 
 /** @param {NonNullable<Post['quote']>} post */

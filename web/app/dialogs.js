@@ -1,42 +1,12 @@
-/** @import {Post} from '../client/index.js' */
 /** @import {Session} from './session.js' */
 import {route} from '../client/index.js';
 import {fill, form, h, messageOf} from '../common/dom.js';
 import {nameOf} from '../common/format.js';
-import {dialog, toast} from '../common/overlays.js';
-import {publish} from './backend.js';
-import {avatar, quoted} from './content.js';
+import {dialog} from '../common/overlays.js';
+import {listBlocks} from './backend.js';
+import {person} from './content.js';
 
 const USERS_SHOWN = 50;
-
-/**
- * @param {Session} session
- * @param {{replyTo?: Post, quoteOf?: Post}} [about]
- */
-export function compose(session, {replyTo, quoteOf} = {}) {
-  const id = crypto.randomUUID();
-  const text = h('textarea', {
-    'name': 'text', 'rows': 4, 'required': true, 'autofocus': true, 'aria-label': 'Text', 'dir': 'auto',
-    'placeholder': replyTo ? 'Write your reply' : 'What’s on your mind?',
-    'onkeydown': (event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.target.form.requestSubmit(),
-  });
-  const audiences = Object.entries({public: 'Everyone', followers: 'Followers', self: 'Only me'});
-  /** @param {Record<string, string>} fields */
-  const send = async (fields) => {
-    if (!fields.text.trim()) throw new Error('Write something first.');
-    await publish(id, {...fields, authorId: session.user.id, replyTo: replyTo?.id, quoteOf: quoteOf?.id});
-    panel.close();
-    // Someone who replies is in the middle of reading, and keeps their place.
-    if (!replyTo) session.reloadFollowing();
-    toast('Posted.');
-  };
-  const panel = dialog(replyTo ? 'Reply' : 'New post', form({class: 'stack compose'}, send,
-    replyTo && quoted(replyTo), text, quoteOf && quoted(quoteOf),
-    h('div', {class: 'row'},
-      h('select', {'name': 'audience', 'aria-label': 'Who can see it'}, audiences.map(([value, label]) => h('option', {value}, label))),
-      h('span', {class: 'grow'}),
-      h('button', {class: 'button primary'}, 'Post'))));
-}
 
 /** @param {string} userId */
 function signInAs(userId) {
@@ -68,46 +38,41 @@ export function switchUser({users, user: current}) {
     })), list);
 }
 
-/** @param {import('./backend.js').User} user */
-export function person(user) {
-  return [avatar(user), h('span', {class: 'grow'}, h('b', {}, nameOf(user)), h('small', {}, user.about || `@${user.id}`))];
-}
-
 /** @param {Session} session */
 export function manageMutes(session) {
-  const {client, user, users} = session;
-  const base = route`/api/users/${user.id}`;
+  const {client, people, user} = session;
   const list = h('ul', {class: 'people stack'});
-  /**
-   * @param {'PUT' | 'DELETE'} method
-   * @param {string} path
-   */
-  const change = async (method, path) => {
-    await session.changeMute(method, base + path);
+  /** @param {() => Promise<unknown>} run */
+  const change = async (run) => {
+    await run();
     await show();
     word.focus();
   };
   /**
+   * @param {string} name
    * @param {string} label
-   * @param {string} path
+   * @param {() => Promise<unknown>} undo
    */
-  const row = (label, path) => h('li', {}, form({class: 'row'}, () => change('DELETE', path),
-    h('span', {class: 'grow'}, label), h('button', {'class': 'button small', 'aria-label': `Unmute ${label}`}, 'Unmute')));
+  const row = (name, label, undo) => h('li', {}, form({class: 'row'}, () => change(undo),
+    h('span', {class: 'grow'}, name), h('button', {'class': 'button small', 'aria-label': `${label} ${name}`}, label)));
   const show = async () => {
-    const [people, words] = await Promise.all([client.list(`${base}/mutes`), client.list(`${base}/muted-words`)]);
+    const [blocks, mutes, words] = await Promise.all([
+      listBlocks(user.id), client.list(route`/api/users/${user.id}/mutes`), client.list(route`/api/users/${user.id}/muted-words`),
+    ]);
     const rows = [
-      ...people.map(({targetId: id}) => row(nameOf(users.find((one) => one.id === id) ?? {id}), route`/mutes/${id}`)),
-      ...words.map((muted) => row(`“${muted.word}”`, route`/muted-words/${muted.word}`)),
+      ...blocks.map(({targetId: id}) => row(nameOf(session.userWith(id)), 'Unblock', () => people.lift('blocks', id))),
+      ...mutes.map(({targetId: id}) => row(nameOf(session.userWith(id)), 'Unmute', () => people.lift('mutes', id))),
+      ...words.map((muted) => row(`“${muted.word}”`, 'Unmute', () => session.muteWord(muted.word, false))),
     ];
-    fill(list, rows.length ? rows : h('li', {class: 'soft'}, 'You haven’t muted anyone or anything.'));
+    fill(list, rows.length ? rows : h('li', {class: 'soft'}, 'You haven’t muted or blocked anyone or anything.'));
   };
   const word = h('input', {
     'class': 'grow', 'required': true, 'autofocus': true, 'aria-label': 'Word or phrase', 'placeholder': 'A word or phrase',
   });
   const add = async () => {
-    await change('PUT', route`/muted-words/${word.value.trim()}`);
+    await change(() => session.muteWord(word.value.trim(), true));
     word.value = '';
   };
-  dialog('Muted people and words', form({class: 'row'}, add, word, h('button', {class: 'button primary'}, 'Mute')), list);
+  dialog('Muted and blocked', form({class: 'row'}, add, word, h('button', {class: 'button primary'}, 'Mute')), list);
   show().catch((error) => fill(list, h('li', {class: 'form-error'}, messageOf(error))));
 }

@@ -1,8 +1,9 @@
 import {h, routeTo} from '../common/dom.js';
+import {runToastAction} from '../common/overlays.js';
 import {SCENES} from './wording.js';
 
 const HELP = [
-  ['j k', 'Next and previous post'], ['l', 'Like'], ['t', 'Repost'], ['m', 'Post options'],
+  ['j k', 'Next and previous post'], ['o', 'Open'], ['l', 'Like'], ['t', 'Repost'], ['m', 'Post options'], ['z', 'Undo'],
   ['r', 'Refresh'], ['n', 'New post'], ['u', 'Switch user'], ['1 2 3 4', 'Switch feed'],
 ];
 
@@ -16,13 +17,14 @@ export function listenForShortcuts(commands) {
   /** @type {Record<string, () => unknown>} */
   const keys = {
     j: () => moveFocus(1), k: () => moveFocus(-1),
+    o: () => press('.when'), z: runToastAction,
     l: () => press('.like'), t: () => press('.repost'), m: () => press('.more'),
     r: commands.refresh, n: commands.compose, u: commands.switchUser,
     ...Object.fromEntries(Object.keys(SCENES).map((scene, index) => [index + 1, () => location.assign(routeTo(scene))])),
   };
   addEventListener('keydown', (event) => {
-    // Every text field is in a dialog.
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]') || !keys[event.key]) return;
+    const typing = document.querySelector('dialog[open], :is(input, textarea):focus');
+    if (event.ctrlKey || event.metaKey || event.altKey || typing || !keys[event.key]) return;
     event.preventDefault();
     keys[event.key]();
   });

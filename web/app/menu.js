@@ -18,7 +18,7 @@ export function openMenu(anchor, choices) {
   }, icon(symbol), h('span', {}, label)));
   const menu = showModal(h('dialog', {
     'class': 'menu',
-    'aria-label': 'Post options',
+    'aria-label': anchor.ariaLabel,
     'onclick': (event) => event.target === menu && menu.close(),
     'onkeydown': (event) => {
       if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;

@@ -1,45 +1,41 @@
-/** @import {Entry, Feed, Post} from '../client/index.js' */
+/** @import {Entry, Post} from '../client/index.js' */
 /** @import {User} from './backend.js' */
+/** @import {FeedView} from './feed-view.js' */
 import {route, TwinfeedClient} from '../client/index.js';
 import {messageOf} from '../common/dom.js';
-import {nameOf} from '../common/format.js';
 import {toast} from '../common/overlays.js';
 import * as backend from './backend.js';
+import {People} from './people.js';
 
 const REACTIONS = /** @type {const} */ ({
   liked: {on: 'like', off: 'unlike', count: 'likes'},
   collected: {on: 'collect', off: 'uncollect', count: 'collects'},
 });
 
-/** The signed-in user, and what they can do. Each action shows in every open feed, and is taken back if it fails. */
+/** The signed-in user, and what they can do. Each action shows in every open list, and is taken back if it fails. */
 export class Session {
-  /** @type {Set<Feed>} */
-  feeds = new Set();
-  /** Undefined until it has loaded. @type {Set<string> | undefined} */
-  followed;
-  /** The id of this user's repost, by source post. A real backend would know it. @type {Map<string, string>} */
-  reposts;
+  /** @type {Set<FeedView>} */
+  views = new Set();
+  people = new People(this);
   /** @type {Set<string>} */
   #underWay = new Set();
 
   /**
-   * @param {User} user
+   * @param {string} userId
    * @param {User[]} users
    */
-  constructor(user, users) {
-    this.user = user;
+  constructor(userId, users) {
     this.users = users;
-    this.client = new TwinfeedClient({token: () => backend.fetchToken(user.id), device: 'web'});
-    this.reposts = new Map(JSON.parse(localStorage.getItem(`reposts:${user.id}`) ?? '[]'));
+    this.user = this.userWith(userId);
+    this.client = new TwinfeedClient({token: () => backend.fetchToken(userId), device: 'web'});
   }
 
-  /** Follow buttons stay away until this has worked. It is tried again with each page that loads. */
-  async loadFollowed() {
-    if (this.followed || this.#underWay.has('followed')) return;
-    this.#underWay.add('followed');
-    this.followed = await backend.listFollowed(this.user.id).then((ids) => new Set(ids), () => undefined);
-    if (this.followed) this.#update((entry) => entry);
-    this.#underWay.delete('followed');
+  /**
+   * @param {string} id
+   * @returns {User}
+   */
+  userWith(id) {
+    return this.users.find((user) => user.id === id) ?? {id};
   }
 
   /**
@@ -50,64 +46,51 @@ export class Session {
     const reaction = REACTIONS[flag];
     const wanted = !entry.viewer[flag];
     /** @param {boolean} on */
-    const show = (on) => this.#update((other) => other.postId !== entry.postId || other.viewer[flag] === on ? other
+    const show = (on) => this.#updatePost(entry.postId, (other) => other.viewer[flag] === on ? other
       : {...counted(other, reaction.count, on), viewer: {...other.viewer, [flag]: on}});
-    return this.#attempt(`${flag} ${entry.postId}`, async () => {
+    return this.attempt(`${flag} ${entry.postId}`, async () => {
       show(wanted);
       await this.client.send({...entry.context, type: wanted ? reaction.on : reaction.off});
     }, () => show(!wanted));
   }
 
   /** @param {Entry} entry */
-  toggleRepost({postId}) {
-    return this.#attempt(`repost ${postId}`, async () => {
-      const existing = this.reposts.get(postId);
+  toggleRepost({postId, post, viewer: {repostId: existing}}) {
+    return this.attempt(`repost ${postId}`, async () => {
+      const repostId = existing ? undefined : crypto.randomUUID();
       if (existing) {
         await backend.deletePost(existing);
-        this.reposts.delete(postId);
-      } else {
-        const id = crypto.randomUUID();
-        await backend.publish(id, {authorId: this.user.id, repostOf: postId});
-        this.reposts.set(postId, id);
+      } else if ((post.audience ?? 'public') !== 'public' || (await this.client.lists.person(post.author.id)).private) {
+        // A repost opens nothing, so it would reach few of the user's followers, or none.
+        toast('This post isn’t public, so it can’t be reposted.');
+        return;
       }
-      localStorage.setItem(`reposts:${this.user.id}`, JSON.stringify([...this.reposts]));
-      this.#update((other) => other.postId === postId ? counted(other, 'shares', !existing) : other);
+      if (repostId) await backend.publish(repostId, {authorId: this.user.id, repostOf: postId});
+      this.#updatePost(postId, (other) => ({...counted(other, 'shares', !existing), viewer: {...other.viewer, repostId}}));
       toast(existing ? 'Repost removed.' : 'Reposted to your followers.');
     });
   }
 
-  /** @param {Entry} entry */
-  toggleFollow({post: {author}, context}) {
-    return this.#attempt(`follow ${author.id}`, async () => {
-      const on = !this.followed?.has(author.id);
-      await backend.setFollow(this.user.id, author.id, on);
-      this.followed?.[on ? 'add' : 'delete'](author.id);
-      if (on) this.client.track({...context, type: 'follow'});
-      this.#update((other) => other);
-      this.reloadFollowing();
-      toast(`${on ? 'Following' : 'No longer following'} ${nameOf(author)}.`);
-    });
-  }
-
-  /** @param {Post['author']} author */
-  mute(author) {
-    const path = route`/api/users/${this.user.id}/mutes/${author.id}`;
-    const undo = () => this.#attempt(path, () => this.changeMute('DELETE', path));
-    return this.#attempt(path, async () => {
-      await this.client.request('PUT', path, {body: {}});
-      this.#update((other) => other.post.author.id === author.id ? null : other);
-      toast(`Muted ${nameOf(author)}.`, {label: 'Undo', run: undo});
-    });
+  /**
+   * @param {string} id
+   * @param {{replyTo?: Post, quoteOf?: Post}} about
+   * @param {boolean} counts Whether anyone else may see it.
+   */
+  published(id, {replyTo, quoteOf}, counts) {
+    if (replyTo && counts) this.#updatePost(replyTo.id, (entry) => counted(entry, 'comments', true));
+    if (quoteOf && counts) this.#updatePost(quoteOf.id, (entry) => counted(entry, 'shares', true));
+    for (const view of this.views) view.onPublished?.(id, replyTo?.id);
+    if (!replyTo) this.reloadFollowing();
   }
 
   /**
-   * Only the server knows which posts a mute covers, so the feeds are loaded again.
-   * @param {'PUT' | 'DELETE'} method
-   * @param {string} path
+   * Only the server knows which posts a word covers, so the lists are loaded again.
+   * @param {string} word
+   * @param {boolean} on
    */
-  async changeMute(method, path) {
-    await this.client.request(method, path, {body: method === 'PUT' ? {} : undefined});
-    for (const feed of this.feeds) if (feed.state.loaded) feed.load();
+  async muteWord(word, on) {
+    await this.client.request(on ? 'PUT' : 'DELETE', route`/api/users/${this.user.id}/muted-words/${word}`, {body: on ? {} : undefined});
+    for (const view of this.views) view.reload({evenIfScrolled: on});
   }
 
   /**
@@ -116,35 +99,29 @@ export class Session {
    * @param {string} thanks
    */
   giveFeedback({postId, context}, type, thanks) {
-    return this.#attempt(`${type} ${postId}`, async () => {
+    return this.attempt(`${type} ${postId}`, async () => {
       await this.client.send({...context, type});
-      if (type !== 'showMore') this.#removePost(postId);
+      if (type !== 'showMore') this.#updatePost(postId, () => null);
       toast(thanks);
     });
   }
 
   /** @param {Entry} entry */
-  deletePost({postId}) {
-    return this.#attempt(`delete ${postId}`, async () => {
-      await backend.deletePost(postId);
-      this.#removePost(postId);
-      toast('Post deleted.');
-    });
+  async deletePost({postId, post: {replyTo, audience}}) {
+    await backend.deletePost(postId);
+    this.#updatePost(postId, () => null);
+    if (replyTo && audience !== 'self') this.#updatePost(replyTo, (entry) => counted(entry, 'comments', false));
+    toast('Post deleted.');
   }
 
-  /** The viewer's own post or follow shows at once. */
+  /** The user's own post or follow shows at once, unless that would cost them their place. */
   reloadFollowing() {
-    for (const feed of this.feeds) if (feed.scene === 'following' && feed.state.loaded) feed.load();
+    for (const view of this.views) if (view.feed.scene === 'following') view.reload();
   }
 
-  /** @param {string} postId */
-  #removePost(postId) {
-    this.#update((entry) => entry.postId === postId ? null : entry);
-  }
-
-  /** @param {(entry: Entry) => Entry | null} change */
-  #update(change) {
-    for (const feed of this.feeds) feed.update(change);
+  /** @param {(entry: any) => any} change Gets the items of every list: posts, people and notifications. */
+  update(change) {
+    for (const view of this.views) view.update(change);
   }
 
   /**
@@ -152,7 +129,7 @@ export class Session {
    * @param {() => Promise<unknown>} action
    * @param {() => void} [takeBack]
    */
-  async #attempt(key, action, takeBack) {
+  async attempt(key, action, takeBack) {
     if (this.#underWay.has(key)) return;
     this.#underWay.add(key);
     try {
@@ -163,6 +140,14 @@ export class Session {
     } finally {
       this.#underWay.delete(key);
     }
+  }
+
+  /**
+   * @param {string} postId
+   * @param {(entry: Entry) => Entry | null} change
+   */
+  #updatePost(postId, change) {
+    this.update((entry) => entry.postId === postId ? change(entry) : entry);
   }
 }
 

@@ -16,7 +16,7 @@ export const NOTICES = {
   FALLBACK: 'Nothing is lined up here just yet, so here is what others are reading.',
 };
 
-/** @typedef {{icon: IconName, title: string, text: string, link?: [Scene, string]}} Blank */
+/** @typedef {{icon: IconName, title: string, text: string, link?: [string, string]}} Blank */
 
 /** @type {Blank} */
 const NO_POSTS = {icon: 'pen', title: 'No posts yet', text: 'When someone posts, it will show up here.'};
@@ -24,7 +24,7 @@ const NO_POSTS = {icon: 'pen', title: 'No posts yet', text: 'When someone posts,
 /** @type {Partial<Record<Condition, Blank>>} */
 const BLANKS = {
   NO_FOLLOWS: {
-    icon: 'people', title: 'You don’t follow anyone yet', link: ['hot', 'Find people in Hot'],
+    icon: 'people', title: 'You don’t follow anyone yet', link: ['explore', 'Find people'],
     text: 'Follow a few people and their posts will appear here, newest first.',
   },
   ALL_SEEN: {
@@ -73,6 +73,6 @@ const REASONS = {
  */
 export function reasonFor({reason, reasonTag, repostedBy: [reposter, ...others], context}) {
   if (reposter) return ['repost', `${nameOf(reposter)}${others.length ? ` and ${plural(others.length, 'other')}` : ''} reposted`];
-  if (context.scene !== 'for-you' && reason !== 'FEATURED') return undefined;
+  if (context.scene !== 'for-you' && !['FEATURED', 'TAG'].includes(reason)) return undefined;
   return reasonTag && reason === 'INTEREST' ? ['spark', `Because you like #${reasonTag}`] : REASONS[reason];
 }

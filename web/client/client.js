@@ -142,9 +142,12 @@ export class TwinfeedClient extends Transport {
     return (await this.request('GET', '/api/feed/following/marker')).itemId;
   }
 
-  /** @param {string} itemId */
-  async setMarker(itemId) {
-    await this.request('PUT', '/api/feed/following/marker', {body: {itemId}, keepalive: true});
+  /**
+   * @param {string} itemId
+   * @param {{keepUnread?: boolean}} [options] With `keepUnread`, catching up keeps all that it had until that is seen.
+   */
+  async setMarker(itemId, {keepUnread} = {}) {
+    await this.request('PUT', '/api/feed/following/marker', {body: {itemId, keepUnread}, keepalive: true});
   }
 
   /** Sends queued events and reports now. It never rejects. */

@@ -191,7 +191,7 @@ export class Feed {
     const outcome = await this.#replace('refresh', query, async (signal) => {
       await this.#beforeRefresh?.();
       if (!VERSIONED_SCENES.includes(this.#basedOn)) return this.#get(query, signal);
-      return this.#transport.request('POST', `${this.#path}/refresh`, {query: {...query}, body, signal});
+      return this.#transport.request('POST', `${this.#path}/refresh`, {query: {...query}, body, signal, retryTimeouts: false});
     });
     this.#report({scene: this.scene, outcome, spinnerMs: Math.round(performance.now() - started)});
     return outcome;
@@ -287,7 +287,7 @@ export class Feed {
    * @returns {Promise<Page<T>>}
    */
   #get(query, signal) {
-    return this.#transport.request('GET', this.#path, {query: {...query}, signal});
+    return this.#transport.request('GET', this.#path, {query: {...query}, signal, retryTimeouts: false});
   }
 
   /**

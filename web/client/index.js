@@ -5,8 +5,14 @@ export {route, Transport} from './transport.js';
 export * from './types.js';
 
 /** @typedef {import('./client.js').ClientOptions} ClientOptions */
-/** @typedef {import('./feed.js').Entry} Entry */
-/** @typedef {import('./feed.js').FeedState} FeedState */
+/**
+ * @template [T=import('./types.js').Item]
+ * @typedef {import('./feed.js').Entry<T>} Entry
+ */
+/**
+ * @template [T=import('./types.js').Item]
+ * @typedef {import('./feed.js').FeedState<T>} FeedState
+ */
 /** @typedef {import('./impressions.js').Impressions} Impressions */
 /** @typedef {import('./lists.js').Lists} Lists */
 /** @typedef {import('./viewability.js').Viewability} Viewability */

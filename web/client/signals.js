@@ -13,10 +13,10 @@ export function childOf(parent, timeoutMs) {
   const child = {
     signal: controller.signal,
     abort,
-    /** @param {number} ms Replaces the earlier deadline. */
+    /** @param {number | undefined} ms Replaces the earlier deadline. */
     abortAfter(ms) {
       clearTimeout(timer);
-      timer = setTimeout(abort, ms);
+      if (ms !== undefined) timer = setTimeout(abort, ms);
     },
     /** Leaves no timer or listener behind. */
     release() {
@@ -27,7 +27,7 @@ export function childOf(parent, timeoutMs) {
   controller.signal.addEventListener('abort', child.release);
   parent?.addEventListener('abort', abort);
   if (parent?.aborted) abort();
-  else if (timeoutMs !== undefined) child.abortAfter(timeoutMs);
+  else child.abortAfter(timeoutMs);
   return child;
 }
 

@@ -21,6 +21,8 @@ import {childOf, throwIfAborted} from './signals.js';
  * @property {number} [retries]
  * @property {number} [timeoutMs]
  * @property {boolean} [keepalive]
+ * @property {boolean} [retryTimeouts] False where somebody watches a spinner, who should not wait out the deadline twice.
+ * @property {(waiting: boolean) => void} [onTokenWait] Told when a wait for a token begins and ends.
  */
 
 /** Sends JSON requests with a token, a deadline and retries. */
@@ -44,15 +46,18 @@ export class Transport {
   async request(method, path, options = {}) {
     const {retries = this.#options.retries ?? 2, timeoutMs = this.#options.timeoutMs ?? 10_000, signal} = options;
     for (let failures = 0; ; failures++) {
-      const attempt = childOf(signal, timeoutMs);
+      const attempt = childOf(signal);
+      // A token may take as long as a person needs to sign in again.
+      const onTokenWait = (/** @type {boolean} */ waiting) => attempt.abortAfter(waiting ? undefined : timeoutMs);
       try {
-        const response = await this.open(method, path, {...options, signal: attempt.signal});
+        const response = await this.open(method, path, {...options, signal: attempt.signal, onTokenWait});
         return response.status === 204 ? undefined : await response.json();
       } catch (cause) {
         throwIfAborted(signal);
         const error = asTwinfeedError(cause);
         const waitTooLong = (error.retryAfterMs ?? 0) > (this.#options.longestRetryAfterMs ?? 5000);
-        if (!error.retryable || failures >= retries || waitTooLong) throw error;
+        const gaveUp = attempt.signal.aborted && options.retryTimeouts === false;
+        if (!error.retryable || failures >= retries || waitTooLong || gaveUp) throw error;
         await pause(backoffMs(failures, error), signal);
       } finally {
         attempt.release();
@@ -86,6 +91,7 @@ export class Transport {
     let response = await this.#send(method, path, options, await token);
     if (response.status === 401 && typeof this.#options.token === 'function') {
       await response.body?.cancel();
+      options.onTokenWait?.(true);
       // Requests refused together share one renewal.
       if (this.#token === token) this.#token = undefined;
       response = await this.#send(method, path, options, await this.#currentToken());
@@ -109,8 +115,9 @@ export class Transport {
    * @param {RequestOptions} options
    * @param {string | undefined} token
    */
-  #send(method, path, {query = {}, body, headers, signal, keepalive}, token) {
+  #send(method, path, {query = {}, body, headers, signal, keepalive, onTokenWait}, token) {
     throwIfAborted(signal);
+    onTokenWait?.(false);
     const {baseUrl = '', fetch: send = fetch} = this.#options;
     // React Native's URLSearchParams takes no list of pairs.
     const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((one) => route`${name}=${one}`));

@@ -90,5 +90,15 @@ export function currentRoute() {
  * @param {Record<string, string>} [params]
  */
 export function routeTo(name, params) {
-  return params ? `#/${name}?${new URLSearchParams(params)}` : `#/${name}`;
+  const search = String(new URLSearchParams(params));
+  return search ? `#/${name}?${search}` : `#/${name}`;
+}
+
+/** The second click of a double click would land on whichever button has taken the first one's place. */
+export function ignoreRepeatedClicks() {
+  addEventListener('click', (event) => {
+    if (event.detail < 2 || !(event.target instanceof Element && event.target.closest('button'))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, {capture: true});
 }

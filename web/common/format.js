@@ -32,3 +32,12 @@ export function age(time) {
 export function nameOf(user) {
   return user.name || user.id;
 }
+
+/**
+ * An address that is plainly http(s), or a path on this site. Anything else that a user wrote could be a script.
+ * @param {string | undefined} text
+ */
+export function webAddress(text = '') {
+  const url = URL.parse(text, text.startsWith('/') ? location.origin : undefined);
+  return url && ['http:', 'https:'].includes(url.protocol) ? url.href : undefined;
+}

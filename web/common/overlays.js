@@ -1,7 +1,8 @@
-import {fill, h} from './dom.js';
+import {fill, form, h} from './dom.js';
 import {icon} from './icons.js';
 
 const TOAST_MS = 6000;
+const TOAST_WITH_ACTION_MS = 15_000;
 // A live region is announced only if it was on the page before its text.
 const toasts = document.body.appendChild(h('div', {class: 'toasts', role: 'status'}));
 
@@ -14,9 +15,16 @@ export function toast(message, action) {
     element.remove();
     action?.run();
   };
-  const element = h('div', {class: 'toast'}, message, action && h('button', {onclick: act}, action.label));
+  // Tab would never get here through an endless list, so the action has a key.
+  const element = h('div', {class: 'toast'}, message,
+    action && h('button', {'onclick': act, 'aria-keyshortcuts': 'z'}, action.label, h('kbd', {}, 'z')));
   fill(toasts, element);
-  setTimeout(() => element.remove(), TOAST_MS);
+  const expire = () => element.matches(':hover, :focus-within') ? setTimeout(expire, TOAST_MS) : element.remove();
+  setTimeout(expire, action ? TOAST_WITH_ACTION_MS : TOAST_MS);
+}
+
+export function runToastAction() {
+  toasts.querySelector('button')?.click();
 }
 
 /**
@@ -38,4 +46,17 @@ export function dialog(title, ...content) {
   /** @type {HTMLDialogElement} */
   const element = h('dialog', {'class': 'panel', 'aria-label': title}, h('header', {}, h('h2', {}, title), close), content);
   return showModal(element);
+}
+
+/**
+ * Asks before an action that is hard to take back. A failure is shown in the dialog.
+ * @param {string} label
+ * @param {import('./dom.js').Child} consequence
+ * @param {() => Promise<unknown>} run
+ */
+export function confirmFirst(label, consequence, run) {
+  const panel = dialog(label, form({class: 'stack'}, async () => {
+    await run();
+    panel.close();
+  }, consequence, h('div', {class: 'row'}, h('button', {class: 'button primary'}, label))));
 }

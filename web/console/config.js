@@ -1,5 +1,6 @@
 /** @import {Item, Page, Transport} from '../client/index.js' */
 /** @import {Change} from './changes.js' */
+import {TwinfeedError} from '../client/index.js';
 import {fill, form, h, messageOf} from '../common/dom.js';
 import {fullTime} from '../common/format.js';
 import {dialog, toast} from '../common/overlays.js';
@@ -14,6 +15,10 @@ import {actionButton, badge, code, confirmButton, field, region, SCENE_NAMES, sc
 const PATH = '/api/admin/config';
 const PREVIEW_TIMEOUT_MS = 60_000;
 
+/** The edits that are not saved. They outlast a visit to another screen, and a reload of the settings. @type {Change[]} */
+let unsaved = [];
+addEventListener('beforeunload', (event) => unsaved.length > 0 && event.preventDefault());
+
 /** @param {Transport} api */
 export function config(api) {
   const screen = region(async () => {
@@ -22,14 +27,20 @@ export function config(api) {
     /** @type {Revise} */
     const revise = async (method, path, body, note) => {
       // With If-Match, a retry of a change that did land would be reported as someone else's.
-      await api.request(method, PATH + path, {body, headers, query: {note}, retries: 0});
-      toast('The config is changed.');
+      try {
+        await api.request(method, PATH + path, {body, headers, query: {note}, retries: 0});
+        if (method === 'PATCH') unsaved = [];
+        toast('The config is changed.');
+      } catch (error) {
+        if (!(error instanceof TwinfeedError && error.status === 412)) throw error;
+        toast('Nothing was changed, since someone else has changed the config. Your edits are kept: check them, and try again.');
+      }
       await screen.reload();
     };
     const pending = h('div');
     const showPending = () => {
       try {
-        fill(pending, changeList(editor.changes()));
+        fill(pending, changeList(unsaved = editor.changes()));
       } catch (error) {
         fill(pending, h('p', {class: 'form-error'}, messageOf(error)));
       }
@@ -40,6 +51,11 @@ export function config(api) {
       if (changes.length === 0) throw new Error('Change a setting first.');
       return patchFor(changes);
     };
+    const discard = () => {
+      unsaved = [];
+      return screen.reload();
+    };
+    editor.restore(unsaved);
     showPending();
     return [
       h('div', {class: 'split config'}, editor.element, section('Your changes', pending,
@@ -48,7 +64,7 @@ export function config(api) {
           h('button', {class: 'button'}, 'Preview')),
         form({class: 'fields'}, ({note}) => revise('PATCH', '', patch(), note),
           field('Why, for the history', h('input', {name: 'note'})), h('button', {class: 'button primary'}, 'Save')),
-        actionButton('Discard and reload', () => screen.reload()))),
+        actionButton('Discard and reload', discard))),
       section('History', historyOf(api, revise)),
     ];
   });

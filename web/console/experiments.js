@@ -2,10 +2,12 @@
 import {route} from '../client/index.js';
 import {form, h, routeTo} from '../common/dom.js';
 import {fullTime} from '../common/format.js';
-import {badge, code, confirmButton, field, NONE, number, parseJSON, percent, region, section, table} from './widgets.js';
+import {
+  actionButton, badge, code, confirmButton, field, instant, NONE, number, parseJSON, percent, region, section, table,
+} from './widgets.js';
 
 /**
- * @typedef {{name: string, note: string, actor: string, startedAt: string, stoppedAt: string | null,
+ * @typedef {{name: string, note: string, actor: string, startedAt: string, stoppedAt: string | null, endsAt?: string,
  *   variants: {name: string, share: number, patch?: object}[]}} Experiment
  * @typedef {{value: number, low: number, high: number} | null} Estimate
  * @typedef {{name: string, share: number, users: number, impressions: number, engagement: Estimate, views: Estimate,
@@ -32,17 +34,19 @@ export function experiments(api, {name}) {
     experiment.stoppedAt ? badge('Stopped') : badge('Running', 'good'),
     experiment.variants.map((variant) => `${variant.name} ${percent(variant.share)}`).join(', '),
     `${fullTime(experiment.startedAt)} by ${experiment.actor}`,
+    experiment.stoppedAt ? fullTime(experiment.stoppedAt) : experiment.endsAt ? fullTime(experiment.endsAt) : NONE,
     !experiment.stoppedAt && confirmButton('Stop',
       () => `The viewers in ${experiment.name} return to the base config. Its results stay, and it cannot be started again.`,
       async () => {
         await api.request('DELETE', PATH + route`/${experiment.name}`);
-        await list.reload();
+        await Promise.all([list.reload(), outcome?.reload()]);
       }),
   ];
-  const list = region(async () =>
-    table(['Name', 'State', 'Variants', 'Started', ''], (await api.request('GET', PATH)).items.map(row), 'No experiment has been run.'));
+  const list = region(async () => table(['Name', 'State', 'Variants', 'Started', 'Ends', ''],
+    (await api.request('GET', PATH)).items.map(row), 'No experiment has been run.'));
+  const outcome = name ? region(() => results(api, name)) : undefined;
   return [
-    name && section(`Results of ${name}`, region(() => results(api, name)).element),
+    outcome && section(`Results of ${name}`, outcome.element, actionButton('Refresh', outcome.reload)),
     section('All experiments', list.element),
     section('Start an experiment', startForm(api)),
   ];
@@ -94,12 +98,15 @@ function startForm(api) {
       share: Number(fields[`share${index}`]) / 100,
       patch: parseJSON(`The patch of ${fields[`name${index}`] || 'the unnamed variant'}`, fields[`patch${index}`] || '{}'),
     })).filter(({name, patch}) => name || JSON.stringify(patch) !== '{}');
-    await api.request('PUT', PATH + route`/${fields.name}`, {body: {note: fields.note, variants}});
+    const shareless = variants.find(({share}) => !(share > 0));
+    if (shareless) throw new Error(`The share of ${shareless.name} must be above 0%.`);
+    await api.request('PUT', PATH + route`/${fields.name}`, {body: {note: fields.note, endsAt: instant(fields.endsAt), variants}});
     location.hash = routeTo('experiments', {name: fields.name});
   };
   return form({class: 'stack'}, start,
     h('div', {class: 'fields'},
-      field('Name', h('input', {name: 'name', required: true})), field('What it tests', h('input', {name: 'note'}))),
+      field('Name', h('input', {name: 'name', required: true})), field('What it tests', h('input', {name: 'note'})),
+      field('Ends (your time, optional)', h('input', {name: 'endsAt', type: 'datetime-local'}))),
     rows,
     h('div', {class: 'row'}, h('button', {class: 'button primary'}, 'Start'),
       h('button', {class: 'button', type: 'button', onclick: () => addRow('')}, 'Add a variant')));

@@ -6,13 +6,13 @@ import {badge, bar, code, number, region, table} from './widgets.js';
 /**
  * @typedef {{feature: string, value: number, weight: number, contribution: number, defaulted?: boolean}} Term
  * @typedef {{outcome?: string, sources?: string[], cutBy?: string[], placement?: string, rank?: number, candidates?: number,
- *   terms?: Term[]}} Ranking
+ *   terms?: Term[] | Record<string, number>}} Ranking
  * @typedef {{shown: boolean, rule?: string, shownAs?: string, position?: number, score: number, sources: string[],
- *   feedVersion?: string, variant?: string, ranking?: Ranking}} Explanation
+ *   about?: string, afterRefresh?: boolean, feedVersion?: string, variant?: string, ranking?: Ranking}} Explanation
  */
 
 /** @type {Record<string, string>} */
-const RULES = {
+export const RULES = {
   MISSING: 'No post has this id.',
   DELETED: 'The post or its author is deleted.',
   HIDDEN: 'The post is hidden.',
@@ -50,15 +50,20 @@ export function showExplanation(api, query) {
 }
 
 /** @param {Explanation} explanation */
-function describe({shown, rule = '', shownAs, position, score, sources, variant, ranking = {}}) {
-  const place = position ? `At position ${position} of a scroll started now.` : 'Further down than was searched.';
-  const {terms = [], ...details} = ranking;
+function describe({shown, rule = '', about, shownAs, position, afterRefresh, score, sources, variant, ranking = {}}) {
+  const start = afterRefresh ? 'once the viewer refreshes. It is newer than their page' : 'of a scroll started now';
+  const place = position ? `At position ${position} ${start}.` : 'Further down than was searched.';
+  const {terms: given = [], ...details} = ranking;
+  // For You has weighted features. Hot has the points for each kind of engagement, and what age divides them by.
+  const terms = Array.isArray(given) ? given : [];
+  if (!Array.isArray(given)) Object.assign(details, given);
   if (details.outcome !== 'CUT_BY_QUOTA') delete details.cutBy;
   const facts = Object.entries({...details, score: score || undefined, reasons: sources, shownAs, variant})
     .filter(([, value]) => value !== undefined && String(value) !== '');
   const largest = Math.max(...terms.map((term) => Math.abs(term.contribution)));
   return [
     h('p', {}, shown ? badge('Shown', 'good') : badge('Not shown', 'bad'), ' ', shown ? place : [code(rule), ' ', RULES[rule]]),
+    about ? h('p', {}, 'That is said of ', code(about), ', which this post reposts, quotes or answers.') : null,
     h('dl', {class: 'facts'}, facts.flatMap(([name, value]) => [h('dt', {}, sentenceCase(name)), h('dd', {}, plain(value))])),
     terms.length > 0 && table(['Feature', 'Value', 'Weight', 'Adds', ''],
       terms.toSorted((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution)).map((term) => [

@@ -2,21 +2,26 @@
 import {route} from '../client/index.js';
 import {form, h} from '../common/dom.js';
 import {fullTime} from '../common/format.js';
-import {toast} from '../common/overlays.js';
+import {confirmFirst, toast} from '../common/overlays.js';
+import {RULES} from './explain.js';
 import {readPost, recordExcerpt} from './posts.js';
-import {actionButton, badge, field, NONE, region, SCENE_NAMES, sceneField, section, table} from './widgets.js';
+import {actionButton, badge, field, instant, NONE, region, SCENE_NAMES, sceneField, section, table} from './widgets.js';
 
 /** @typedef {{postId: string, scene: 'hot' | 'for-you', position: number, from?: string, until?: string}} Slot */
 
-/** @param {Slot} slot */
-function timing({from, until}) {
-  if (until && Date.parse(until) <= Date.now()) return badge('Ended');
-  return from && Date.parse(from) > Date.now() ? badge('Scheduled', 'warn') : badge('Live', 'good');
-}
+// Somebody who follows nobody and has hidden nothing.
+const NEW_VIEWER = 'twinfeed-console';
 
-/** @param {string} typed A time in the operator's zone, which the server would take for UTC. */
-function instant(typed) {
-  return typed ? new Date(typed).toISOString() : null;
+/**
+ * @param {Transport} api
+ * @param {Slot} slot
+ */
+async function stateOf(api, {postId, scene, from, until}) {
+  if (until && Date.parse(until) <= Date.now()) return badge('Ended');
+  const {shown, rule} = await api.request('GET', '/api/admin/explain', {query: {postId, scene, viewer: NEW_VIEWER}});
+  const scheduled = from && Date.parse(from) > Date.now();
+  if (!shown) return [badge('Not shown', 'bad'), h('p', {class: 'prose soft'}, `For a new viewer: ${RULES[rule] ?? rule}`)];
+  return scheduled ? badge('Scheduled', 'warn') : badge('Live', 'good');
 }
 
 /** @param {Transport} api */
@@ -29,7 +34,7 @@ export function featured(api) {
       await list.reload();
     };
     return [
-      recordExcerpt(postId, await readPost(api, postId)), SCENE_NAMES[scene], position, timing(slot),
+      recordExcerpt(postId, await readPost(api, postId)), SCENE_NAMES[scene], position, await stateOf(api, slot),
       from ? fullTime(from) : NONE, until ? fullTime(until) : NONE, actionButton('Remove', remove),
     ];
   };
@@ -39,10 +44,17 @@ export function featured(api) {
   /** @param {Record<string, string>} fields */
   const add = async ({postId, scene, position, from, until}) => {
     if (!await readPost(api, postId)) throw new Error(`There is no post with the id ${postId}.`);
-    const body = {scene, position: Number(position), from: instant(from), until: instant(until)};
-    await api.request('PUT', route`/api/admin/featured/${postId}`, {body});
-    toast('Featured.');
-    await list.reload();
+    const body = {scene, position: Number(position), from: instant(from) ?? null, until: instant(until) ?? null};
+    const save = async () => {
+      await api.request('PUT', route`/api/admin/featured/${postId}`, {body});
+      toast('Featured.');
+      await list.reload();
+    };
+    /** @type {Slot | undefined} */
+    const held = (await api.list('/api/admin/featured')).find((slot) => slot.postId === postId);
+    if (!held) return save();
+    const loss = `A post has one slot, so this ends its slot at position ${held.position} of ${SCENE_NAMES[held.scene]}.`;
+    return confirmFirst('Move', loss, save);
   };
   return [
     section('Slots', list.element),

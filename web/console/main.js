@@ -1,11 +1,14 @@
 import {Transport, TwinfeedError} from '../client/index.js';
-import {currentRoute, fill, form, h, routeTo} from '../common/dom.js';
+import {currentRoute, fill, form, h, ignoreRepeatedClicks, routeTo} from '../common/dom.js';
 import {icon} from '../common/icons.js';
+import {showModal} from '../common/overlays.js';
 import {config} from './config.js';
 import {experiments} from './experiments.js';
 import {featured} from './featured.js';
+import {feeds} from './feeds.js';
 import {overview} from './overview.js';
 import {reports} from './reports.js';
+import {training} from './training.js';
 import {viewers} from './viewers.js';
 import {field} from './widgets.js';
 
@@ -17,6 +20,8 @@ const SCREENS = {
   overview: {title: 'Overview', icon: 'pulse', screen: overview},
   viewers: {title: 'Viewers', icon: 'people', screen: viewers},
   config: {title: 'Config', icon: 'sliders', screen: config},
+  feeds: {title: 'Feeds', icon: 'list', screen: feeds},
+  training: {title: 'Training', icon: 'spark', screen: training},
   experiments: {title: 'Experiments', icon: 'flask', screen: experiments},
   featured: {title: 'Featured', icon: 'star', screen: featured},
   reports: {title: 'Reports', icon: 'flag', screen: reports},
@@ -24,7 +29,6 @@ const SCREENS = {
 
 // The token lasts as long as the tab, and is never a cookie, so no other site can make the browser send it.
 const TOKEN_KEY = 'admin-token';
-const root = document.body.appendChild(h('div'));
 
 function brand() {
   return h('div', {class: 'brand'}, h('img', {src: '/console/static/common/logo.svg', alt: ''}), 'twinfeed', h('small', {}, 'console'));
@@ -41,33 +45,34 @@ async function checkToken(token) {
   }
 }
 
-/** @returns {Promise<string>} */
+/**
+ * It is asked for over the screen and any dialog, which keep what they hold and then go on.
+ * @returns {Promise<string>}
+ */
 function askForToken() {
   return new Promise((resolve) => {
-    const input = h('input', {type: 'password', required: true, autocomplete: 'off'});
+    const input = h('input', {type: 'password', required: true, autocomplete: 'off', autofocus: true});
     const signIn = async () => {
       const token = input.value.trim().replace(/^Bearer /, '');
       await checkToken(token);
       sessionStorage.setItem(TOKEN_KEY, token);
-      resolve(token);
+      panel.close(token);
     };
-    fill(root, form({class: 'box stack sign-in'}, signIn, brand(), field('Admin token', input),
-      h('p', {class: 'soft'}, 'Make one with ', h('code', {}, 'twinfeed token --user NAME --scope admin'), '. It stays in this tab.'),
-      h('button', {class: 'button primary'}, 'Sign in')));
-    input.focus();
+    const panel = showModal(h('dialog', {'class': 'sign-in', 'aria-label': 'Sign in'},
+      form({class: 'stack'}, signIn, brand(), field('Admin token', input),
+        h('p', {class: 'soft'}, 'Make one with ', h('code', {}, 'twinfeed token --user NAME --scope admin'), '. It stays in this tab.'),
+        h('button', {class: 'button primary'}, 'Sign in'))));
+    // Escape closes any dialog, but nothing can go on without a token.
+    panel.addEventListener('close', () => resolve(panel.returnValue || askForToken()));
   });
 }
 
-/**
- * A token that expires is asked for again over the screen, which keeps its unsaved edits and then goes on.
- * @param {HTMLElement} shell
- */
-function tokenSource(shell) {
+/** The stored token serves until it is refused. */
+function tokenSource() {
   let stored = sessionStorage.getItem(TOKEN_KEY);
-  return async () => {
-    const token = stored ?? await askForToken();
+  return () => {
+    const token = stored ?? askForToken();
     stored = null;
-    fill(root, shell);
     return token;
   };
 }
@@ -82,7 +87,7 @@ const main = h('main', {class: 'stack'});
 const layout = h('div', {class: 'console'},
   h('header', {}, brand(), nav, h('button', {class: 'button small', onclick: signOut}, 'Sign out')), main);
 if (!sessionStorage.getItem(TOKEN_KEY)) await askForToken();
-const api = new Transport({token: tokenSource(layout), retries: 1});
+const api = new Transport({token: tokenSource(), retries: 1});
 let visit = new AbortController();
 
 function navigate() {
@@ -99,6 +104,7 @@ function navigate() {
   scrollTo(0, 0);
 }
 
-fill(root, layout);
+document.body.prepend(layout);
+ignoreRepeatedClicks();
 addEventListener('hashchange', navigate);
 navigate();

@@ -44,6 +44,14 @@ export function settingsEditor(settings, onEdit) {
       const change = {path: setting.path, from: setting.value, to: read()};
       return element.classList.toggle('edited', differs(change)) ? change : [];
     }),
+    /** @param {Change[]} changes Edits that were made earlier, perhaps to another version. */
+    restore: (changes) => changes.forEach(({path, to}) => {
+      const control = /** @type {HTMLInputElement | null | undefined} */ (
+        rows.find(({setting}) => setting.path === path)?.element.querySelector('input, textarea'));
+      if (!control) return;
+      if (control.type === 'checkbox') control.checked = Boolean(to);
+      else control.value = control.type === 'textarea' ? JSON.stringify(to) : String(to);
+    }),
   };
 }
 

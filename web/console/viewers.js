@@ -5,7 +5,7 @@ import {fullTime, nameOf} from '../common/format.js';
 import {toast} from '../common/overlays.js';
 import {showExplanation} from './explain.js';
 import {itemExcerpt} from './posts.js';
-import {actionButton, badge, bar, code, field, NONE, number, region, SCENE_NAMES, section, table} from './widgets.js';
+import {actionButton, badge, bar, code, feedNames, field, NONE, number, region, SCENE_NAMES, section, table} from './widgets.js';
 
 /**
  * @typedef {import('../client/index.js').Transport} Transport
@@ -30,7 +30,7 @@ export function viewers(api, {id, scene = 'for-you'}, leaving) {
     field('User id', h('input', {name: 'id', value: id, required: true})), h('button', {class: 'button primary'}, 'Look up'));
   if (!id) return [lookUp, h('p', {class: 'soft'}, 'See anyone’s feeds, versions and interests, and why a post is or is not shown.')];
 
-  const feed = new Feed(api, /** @type {Scene} */ (Object.hasOwn(SCENE_NAMES, scene) ? scene : 'for-you'), {viewer: id}, () => {});
+  const feed = new Feed(api, scene, {viewer: id}, () => {});
   leaving.addEventListener('abort', () => feed.close());
   // Reading a feed may build its version, so the versions are read afterwards.
   let loading = feed.load();
@@ -48,11 +48,14 @@ export function viewers(api, {id, scene = 'for-you'}, leaving) {
   const explain = (/** @type {string} */ postId) => showExplanation(api, {viewer: id, scene: feed.scene, postId});
   const list = h('div', {class: 'stack'}, h('p', {class: 'soft loading'}, 'Loading…'));
   feed.subscribe(() => fill(list, listing(feed, explain)));
+  const choices = region(async () => h('nav', {'class': 'row choices', 'aria-label': 'Scene'},
+    Object.entries(await feedNames(api)).map(([key, name]) =>
+      h('a', {'class': 'chip', 'href': routeTo('viewers', {id, scene: key}), 'aria-current': key === feed.scene}, name))));
+  choices.element.classList.add('grow');
   return [lookUp, h('div', {class: 'split'},
     h('section', {class: 'box stack'},
       h('div', {class: 'row'},
-        h('nav', {'class': 'row choices', 'aria-label': 'Scene'}, Object.entries(SCENE_NAMES).map(([key, name]) =>
-          h('a', {'class': 'chip', 'href': routeTo('viewers', {id, scene: key}), 'aria-current': key === feed.scene}, name))),
+        choices.element,
         feed.scene !== 'latest' && actionButton(feed.scene === 'hot' ? 'Rebuild for everyone' : 'Rebuild', rebuild)),
       form({class: 'fields'}, ({postId}) => explain(postId),
         field('Missing a post? Its id', h('input', {name: 'postId', required: true})), h('button', {class: 'button'}, 'Explain')),
@@ -92,7 +95,7 @@ function describe(viewer) {
       (viewer.deleted || !viewer.known) && h('p', {}, badge(viewer.deleted ? 'Deleted' : 'No user record has this id', 'warn')),
       h('dl', {class: 'facts'}, Object.entries(facts).flatMap(([name, value]) => [h('dt', {}, name), h('dd', {}, value || NONE)]))),
     section('Active versions', table(['Scene', 'Built', 'Posts', 'Builds'], viewer.versions.map((version) => [
-      h('b', {title: version.feedVersion}, SCENE_NAMES[version.scene]), fullTime(version.generatedAt),
+      h('b', {title: version.feedVersion}, SCENE_NAMES[version.scene] ?? version.scene), fullTime(version.generatedAt),
       [version.stored ? number(version.candidates) : badge('Lost', 'bad'), ...version.degraded.map((part) => badge(part, 'warn'))],
       number(version.builds),
     ]), 'None has been built.')),

@@ -1,7 +1,7 @@
 /** @import {Child} from '../common/dom.js' */
 import {fill, form, h, messageOf} from '../common/dom.js';
 import {icon} from '../common/icons.js';
-import {dialog} from '../common/overlays.js';
+import {confirmFirst} from '../common/overlays.js';
 
 /** @typedef {number | null | undefined} Figure */
 
@@ -84,12 +84,22 @@ export function actionButton(label, run) {
  * @param {() => Promise<unknown>} run
  */
 export function confirmButton(label, consequence, run) {
-  return actionButton(label, async () => {
-    const panel = dialog(label, form({class: 'stack'}, async () => {
-      await run();
-      panel.close();
-    }, await consequence(), h('div', {class: 'row'}, h('button', {class: 'button primary'}, label))));
-  });
+  return actionButton(label, async () => confirmFirst(label, await consequence(), run));
+}
+
+/** @param {string} typed A time in the operator's zone, which the server would take for UTC. */
+export function instant(typed) {
+  return typed ? new Date(typed).toISOString() : undefined;
+}
+
+/**
+ * The titles of the four feeds and of those that operators have declared, by name.
+ * @param {import('../client/index.js').Transport} api
+ * @returns {Promise<Record<string, string>>}
+ */
+export async function feedNames(api) {
+  const {feeds} = await api.request('GET', '/api/admin/config');
+  return {...SCENE_NAMES, ...Object.fromEntries(Object.keys(feeds ?? {}).map((name) => [name, name]))};
 }
 
 /**

@@ -29,7 +29,7 @@ func experimentKind() *kind {
 	return &kind{
 		name: "experiments", required: []string{"name", "variants"},
 		fields: newFields(feed.Field{Name: "name"}, feed.Field{Name: "variants", Shape: feed.JSONShape},
-			feed.Field{Name: "startedAt"}, feed.Field{Name: "stoppedAt"}, feed.Field{Name: "actor"}, feed.Field{Name: "note"}),
+			feed.Field{Name: "startedAt"}, feed.Field{Name: "stoppedAt"}, feed.Field{Name: "endsAt"}, feed.Field{Name: "actor"}, feed.Field{Name: "note"}),
 		load: oneByOne(checkExperiment, restoreExperiment),
 	}
 }

@@ -2,10 +2,12 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -38,17 +40,20 @@ type Store interface {
 
 // Events says what each user did on the pages of a variant.
 type Events interface {
-	Outcomes(ctx context.Context, label string, visit func(events.Outcome)) error
+	Outcomes(ctx context.Context, label string, until feed.Time, visit func(events.Outcome)) error
 }
 
 // Service manages experiments.
 type Service struct {
 	store  Store
 	events Events
+	clock  feed.Clock
 }
 
 // New makes the service.
-func New(store Store, events Events) *Service { return &Service{store: store, events: events} }
+func New(store Store, events Events, clock feed.Clock) *Service {
+	return &Service{store: store, events: events, clock: clock}
+}
 
 // Start begins an experiment. Starting a running one again, with the same variants, changes nothing.
 func (s *Service) Start(ctx context.Context, e feed.Experiment) (feed.Experiment, error) {
@@ -65,8 +70,14 @@ func (s *Service) Start(ctx context.Context, e feed.Experiment) (feed.Experiment
 			if !slices.EqualFunc(current.Running[i].Variants, e.Variants, sameVariant) {
 				return change, feed.Invalid("variants", "cannot change while the experiment runs; stop it, and start one with a new name")
 			}
+			if !reflect.DeepEqual(current.Running[i].EndsAt, e.EndsAt) {
+				return change, feed.Invalid("endsAt", "cannot change while the experiment runs")
+			}
 			e = current.Running[i]
 			return change, nil
+		}
+		if e.EndsAt != nil && *e.EndsAt <= s.clock() {
+			return change, feed.Invalid("endsAt", "must lie ahead")
 		}
 		base, err := tuning.Resolve(current.Config)
 		if err != nil {
@@ -129,7 +140,7 @@ func Validate(e feed.Experiment, base *tuning.Config) error {
 		}
 	}
 	if total := totalShare(e); total > 1+shareSlack {
-		return feed.Invalid("variants", "the shares add up to %g, which is more than 1", total)
+		return feed.Invalid("variants", "the shares add up to %.4g%% of the viewers, which is more than all", 100*total)
 	}
 	return tuning.Edit{Note: e.Note}.Check()
 }
@@ -161,7 +172,18 @@ func (s *Service) Stop(ctx context.Context, name string) error {
 	return s.store.StopExperiment(ctx, name)
 }
 
-// Results compares the variants by the events that are credited to them.
+// StopEnded stops the experiments whose time is up.
+func (s *Service) StopEnded(ctx context.Context) error {
+	all, err := s.List(ctx)
+	for _, e := range all {
+		if e.StoppedAt == nil && e.EndsAt != nil && *e.EndsAt <= s.clock() {
+			err = errors.Join(err, s.store.StopExperiment(ctx, e.Name))
+		}
+	}
+	return err
+}
+
+// Results compares the variants by the events that are credited to them, and that arrived while the experiment ran.
 func (s *Service) Results(ctx context.Context, name string) (*Results, error) {
 	e, err := s.Get(ctx, name)
 	if err != nil {
@@ -169,8 +191,9 @@ func (s *Service) Results(ctx context.Context, name string) (*Results, error) {
 	}
 	split := tuning.SplitOf(e)
 	arms := make([]arm, len(e.Variants))
+	until := *cmp.Or(e.StoppedAt, e.EndsAt, new(s.clock()+feed.Day))
 	for i := range arms {
-		err := s.events.Outcomes(ctx, e.Label(i), func(o events.Outcome) {
+		err := s.events.Outcomes(ctx, e.Label(i), until, func(o events.Outcome) {
 			// An event's variant is the client's word, so it counts only if the user was assigned to it.
 			if assigned, in := split.Assign(o.UserID); in && assigned == i {
 				arms[i].add(o)

@@ -20,7 +20,7 @@ func must(t *testing.T, err error) {
 
 func TestStartRefusesByName(t *testing.T) {
 	store := controltest.Open(t, feed.Now)
-	s := New(store.Config, store.Events)
+	s := New(store.Config, store.Events, store.DB.Clock)
 	const half = `{"name":"a","share":0.5},`
 	for _, step := range []struct{ name, variants, refused string }{
 		{"a:b", half + `{"name":"b","share":0.5}`, "name"},
@@ -60,7 +60,7 @@ func TestStartRefusesByName(t *testing.T) {
 
 func TestResultsComeFromCreditedEvents(t *testing.T) {
 	store := controltest.Open(t, feed.Now)
-	s := New(store.Config, store.Events)
+	s := New(store.Config, store.Events, store.DB.Clock)
 	e, err := s.Start(t.Context(), evenly(2))
 	must(t, err)
 	results, err := s.Results(t.Context(), e.Name)

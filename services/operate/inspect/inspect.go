@@ -6,6 +6,7 @@ import (
 
 	"twinfeed/control/cache"
 	"twinfeed/control/counts"
+	"twinfeed/control/history"
 	"twinfeed/feed"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/ranking/learning"
@@ -20,6 +21,9 @@ type Service struct {
 	Reader   *scene.Reader
 	Counts   interface {
 		Reports(ctx context.Context, after counts.Report, limit int) ([]counts.Report, error)
+	}
+	Training interface {
+		TrainingRuns(ctx context.Context) ([]history.TrainingRun, error)
 	}
 }
 

@@ -41,9 +41,11 @@ type Service struct {
 
 // compiled holds every config that a viewer can get, so that a request only picks one.
 type compiled struct {
-	base        Tuned
-	running     []runningExperiment
-	variants    map[string]Tuned
+	base     Tuned
+	running  []runningExperiment
+	variants map[string]Tuned
+	// patches has each variant's.
+	patches     map[string][]byte
 	guestLabels []string
 }
 
@@ -68,7 +70,7 @@ func compile(stored config.Tuning) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{variants: map[string]Tuned{}, guestLabels: feed.Labels(base.Guests.HiddenLabels)}
+	c := &compiled{variants: map[string]Tuned{}, patches: map[string][]byte{}, guestLabels: feed.Labels(base.Guests.HiddenLabels)}
 	c.base, err = newTuned(base, "", stored.Config.Version)
 	if err != nil {
 		return nil, err
@@ -85,7 +87,7 @@ func compile(stored config.Tuning) (*compiled, error) {
 				return nil, err
 			}
 			running.variants = append(running.variants, tuned)
-			c.variants[tuned.Variant] = tuned
+			c.variants[tuned.Variant], c.patches[tuned.Variant] = tuned, patchOf(variant)
 		}
 		c.running = append(c.running, running)
 	}
@@ -128,13 +130,20 @@ func (s *Service) Named(ctx context.Context, variant string, declared feed.Scene
 	return c.base.In(declared)
 }
 
-// Propose returns the viewer's config with a patch on top. It stores nothing.
+// Propose returns the viewer's config as it would be once a patch is saved: their variant stays on top. It stores nothing.
 func (s *Service) Propose(ctx context.Context, viewer string, mergePatch []byte) (Tuned, error) {
 	tuned, err := s.For(ctx, viewer)
 	if err != nil {
 		return Tuned{}, err
 	}
-	config, err := Patch(tuned.Config, mergePatch)
+	c, err := s.inForce.Get(ctx)
+	if err != nil {
+		return Tuned{}, err
+	}
+	config, err := Patch(c.base.Config, mergePatch)
+	if variant, in := c.patches[tuned.Variant]; in && err == nil {
+		config, err = overlay(config, variant)
+	}
 	if err != nil {
 		return Tuned{}, err
 	}

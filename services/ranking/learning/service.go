@@ -42,6 +42,7 @@ type Store interface {
 	ServerTime(ctx context.Context) (time.Time, error)
 	LiveTraining(ctx context.Context) (report []byte, err error)
 	SetLiveTraining(ctx context.Context, report []byte) error
+	AddTrainingRun(ctx context.Context, trials []byte) error
 }
 
 // Service owns the model.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json/v2"
 	"fmt"
+	"maps"
 
 	"twinfeed/services/ranking"
 	"twinfeed/services/ranking/model"
@@ -31,9 +32,19 @@ func (s *Service) Train(ctx context.Context) error {
 		s.log.InfoContext(ctx, "trained the ranking weights",
 			"score", name, "examples", t.Examples, "heldOut", t.HeldOut, "new", t.New, "current", t.Current, "live", t.Better)
 	}
-	if !run.Better() {
-		return nil
+	if run.Better() {
+		if err := s.goLive(ctx, run); err != nil {
+			return err
+		}
 	}
+	trials, err := json.Marshal(maps.Collect(run.Trials()))
+	if err != nil {
+		return err
+	}
+	return s.store.AddTrainingRun(ctx, trials)
+}
+
+func (s *Service) goLive(ctx context.Context, run train.Result) error {
 	report, err := json.Marshal(run)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"twinfeed/feed"
+	"twinfeed/readmodels/seen"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/serving/paging"
 	"twinfeed/services/serving/visibility"
@@ -114,7 +115,13 @@ func (c *catchUp) rank(ctx context.Context, below feed.Position) (feed.Version, 
 		}
 	}
 	list.Resume = source.After
-	items = slices.DeleteFunc(items, func(item visibility.Item) bool { return item.Verdict != "" })
+	read, err := c.service.readAlready(ctx, r.View)
+	if err != nil {
+		return list, err
+	}
+	items = slices.DeleteFunc(items, func(item visibility.Item) bool {
+		return item.Verdict != "" || read.Has(item.Entry.Shown().Post.Fingerprint, r.Now)
+	})
 	ids := make([]string, len(items))
 	for i := range items {
 		ids[i] = items[i].Entry.Shown().ID
@@ -126,6 +133,19 @@ func (c *catchUp) rank(ctx context.Context, below feed.Position) (feed.Version, 
 	}
 	list.Candidates = feed.Pack(inTurns(items))
 	return list, err
+}
+
+// readAlready has the posts that the viewer has seen, if their marker keeps the others unread.
+func (s *Service) readAlready(ctx context.Context, v *visibility.View) (*seen.Set, error) {
+	marker, err := s.marker(ctx, v)
+	if err != nil || marker == nil || marker.Unread == nil {
+		return &seen.Set{}, err
+	}
+	activity, err := s.Cache.Activity.Get(ctx, v.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	return s.Seen.Seen(ctx, v.Viewer, activity.Revision, v.Now)
 }
 
 // inTurns orders by engagement, with at most two posts of an author before anyone's third, and so on.

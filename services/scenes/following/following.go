@@ -11,6 +11,7 @@ import (
 	"twinfeed/control/cache"
 	"twinfeed/control/facts"
 	"twinfeed/feed"
+	"twinfeed/readmodels/seen"
 	"twinfeed/readmodels/versions"
 	"twinfeed/services/serving/cursors"
 	"twinfeed/services/serving/filters"
@@ -43,6 +44,7 @@ type Parts struct {
 	Cache     *cache.Cache
 	Timelines *timelines.Reader
 	Versions  *versions.Store
+	Seen      *seen.Store
 	Keys      *cache.Value[cursors.Keys]
 	Metrics   *telemetry.Metrics
 }

@@ -42,7 +42,8 @@ func (s *Service) readMarker(ctx context.Context, r *paging.Request, _ func(any)
 
 func (s *Service) writeMarker(ctx context.Context, r *paging.Request, decode func(any) error) (any, error) {
 	var body struct {
-		ItemID jsontext.Value `json:"itemId"`
+		ItemID     jsontext.Value `json:"itemId"`
+		KeepUnread bool           `json:"keepUnread"`
 	}
 	if err := decode(&body); err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func (s *Service) writeMarker(ctx context.Context, r *paging.Request, decode fun
 	if err != nil {
 		return nil, ingest.Blame("itemId", err)
 	}
-	return nil, s.setMarker(ctx, r.View, itemID)
+	return nil, s.setMarker(ctx, r.View, itemID, body.KeepUnread)
 }
 
 // readItemID gives the empty id for null. An item's id may be longer than its post's.
@@ -69,14 +70,23 @@ func readItemID(value jsontext.Value) (string, error) {
 }
 
 // setMarker keeps the place of an item, so that it still serves when the post is gone. An empty id clears the marker.
-func (s *Service) setMarker(ctx context.Context, view *visibility.View, itemID string) error {
+func (s *Service) setMarker(ctx context.Context, view *visibility.View, itemID string, keepUnread bool) error {
 	write := feed.Write{Key: markerKey(view), Delete: itemID == ""}
 	if !write.Delete {
 		place, err := s.placeOfItem(ctx, view, itemID)
 		if err != nil {
 			return err
 		}
-		encoded, err := json.Marshal(feed.Marker{ItemID: itemID, EntryID: place.ID, At: place.At})
+		marker := feed.Marker{ItemID: itemID, EntryID: place.ID, At: place.At}
+		if keepUnread {
+			earlier, err := s.marker(ctx, view)
+			if err != nil {
+				return err
+			}
+			marker.Unread = new(earlier.UnreadAbove())
+		}
+		write.Fields = feed.Fields{"unread": nil}
+		encoded, err := json.Marshal(marker)
 		if err = cmp.Or(err, json.Unmarshal(encoded, &write.Fields)); err != nil {
 			return err
 		}
@@ -93,12 +103,9 @@ func (s *Service) fromMarker(ctx context.Context, r *paging.Request, head *merge
 	if err != nil {
 		return err
 	}
-	place := feed.Bottom
-	if marker != nil {
-		place = feed.Position{At: marker.At, ID: marker.EntryID}
-	}
+	place := marker.Place().Position()
 	if byEngagement {
-		c.direction, c.after = ranked, place
+		c.direction, c.after = ranked, marker.UnreadAbove().Position()
 		return s.fillCatchUp(ctx, r, head, c, page)
 	}
 	page.HavePrevious = true

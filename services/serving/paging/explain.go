@@ -15,6 +15,10 @@ const locateDepth = 1000
 type Explanation struct {
 	Shown bool               `json:"shown"`
 	Rule  visibility.Verdict `json:"rule,omitzero"`
+	// About names the post that the rule holds for, if that is one which this post reposts, quotes or answers.
+	About string `json:"about,omitzero"`
+	// AfterRefresh says that the post is newer than the viewer's active version, so only a refresh gives it that Position.
+	AfterRefresh bool `json:"afterRefresh,omitzero"`
 	// ShownAs names the original of a repost.
 	ShownAs string `json:"shownAs,omitzero"`
 	// Position counts from 1 in a scroll started now. It is left out for a post that lies deeper than was looked.
@@ -58,6 +62,18 @@ func ExplainByFinding(ctx context.Context, r *Request, id string, read func(cont
 		e.Shown, e.Rule = false, visibility.NotACandidate
 	}
 	return e, err
+}
+
+// NameCulprit sets About, for a post that a rule hides.
+func (e *Explanation) NameCulprit(ctx context.Context, r *Request, postID string) error {
+	loaded, err := r.Load(ctx, postID)
+	if err != nil {
+		return err
+	}
+	if culprit := r.Culprit(loaded[0], e.Rule); culprit != nil {
+		e.About = culprit.ID
+	}
+	return nil
 }
 
 // Locate runs the paging loop to find the post's position, and the reasons on its card.

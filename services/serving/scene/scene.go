@@ -90,11 +90,23 @@ func (s *Scene) ParseFilter(query url.Values) (feed.Filter, error) {
 }
 
 // Account says why a post is in the scene, or why it is not.
-func (s *Scene) Account(ctx context.Context, r *paging.Request, postID string) (paging.Explanation, error) {
+func (s *Scene) Account(ctx context.Context, r *paging.Request, postID string) (e paging.Explanation, err error) {
 	if s.Explain != nil {
-		return s.Explain(ctx, r, postID)
+		e, err = s.Explain(ctx, r, postID)
+	} else {
+		e, err = paging.ExplainByReading(ctx, r, postID, s.Page)
 	}
-	return paging.ExplainByReading(ctx, r, postID, s.Page)
+	switch {
+	case err != nil:
+		return e, err
+	case e.Rule != "":
+		return e, e.NameCulprit(ctx, r, postID)
+	case e.Position > 0 && s.Newest != nil:
+		status, err := s.Status(ctx, r)
+		e.AfterRefresh = e.Position <= status.NewCount
+		return e, err
+	}
+	return e, nil
 }
 
 func (s *Scene) check() error {

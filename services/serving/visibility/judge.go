@@ -85,6 +85,27 @@ func (v *View) referenceVerdict(f *Facts) (verdict Verdict) {
 	return verdict
 }
 
+// Culprit finds the post that a verdict on f is really about, if that is one which f refers to.
+func (v *View) Culprit(f *Facts, verdict Verdict) *Facts {
+	shown := f.Shown()
+	switch own := v.commonVerdict(f); {
+	case verdict == Thread:
+		return cmp.Or(shown.first, shown.above)
+	case own != "":
+		return nil
+	case f.source != nil && v.commonVerdict(f.source) == verdict:
+		return f.source
+	}
+	referred := []*Facts{shown.quoted, shown.above, sourceAbove(shown.above), shown.first}
+	if shown.quoted != nil {
+		referred = append(referred, shown.quoted.source)
+	}
+	if i := slices.IndexFunc(referred, func(other *Facts) bool { return v.objection(other) == verdict }); i >= 0 {
+		return referred[i]
+	}
+	return nil
+}
+
 // sourceAbove is the original of a repost that stands in a thread, and nil for any other post.
 func sourceAbove(f *Facts) (source *Facts) {
 	for range maxRepostChain {
