@@ -18,7 +18,8 @@ import (
 func contributions(condition string) string {
 	on := func(column string) string { return fmt.Sprintf(condition, column) }
 	const counted = "FROM twinfeed.posts WHERE author_id = actor AND NOT deleted AND NOT withheld AND "
-	return fmt.Sprintf(`SELECT post_id, views, (flags & %d = %d)::int likes, ranked_comments comments, (flags & %d <> 0)::int collects, completes, shares
+	return fmt.Sprintf(`SELECT post_id, views, (flags & %d = %d)::int likes, coalesce(ranked_comments, 0) comments, (flags & %d <> 0)::int collects,
+			coalesce(completes, 0) completes, coalesce(shares, 0) shares
 		FROM twinfeed.reactions WHERE user_id = actor AND `, feed.Liked|feed.LikeThrottled, feed.Liked, feed.Collected) + on("post_id") +
 		fmt.Sprintf(" UNION ALL SELECT reply_to, 0, 0, least(count(*), %d), 0, 0, 0 ", feed.RankedCommentsPerHour) +
 		counted + on("reply_to") + " GROUP BY reply_to, published_ms / 3600000" +

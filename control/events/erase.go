@@ -57,7 +57,7 @@ func (s *Store) eraseReactions(ctx context.Context, user string) (removed int64,
 	var r feed.Reaction
 	// A batch of events that began before the deletion finishes first.
 	b.Queue(queries.LockActivities, []string{user})
-	pg.QueueRows(&b, "DELETE FROM twinfeed.reactions WHERE ctid = ANY (array(SELECT ctid FROM twinfeed.reactions WHERE user_id = $1 LIMIT $2)) RETURNING "+reactionColumns[1:].List("%s"),
+	pg.QueueRows(&b, "DELETE FROM twinfeed.reactions WHERE ctid = ANY (array(SELECT ctid FROM twinfeed.reactions WHERE user_id = $1 LIMIT $2)) RETURNING post_id, "+reactionValues,
 		[]any{user, pg.RowsPerStep}, reactionScans(&r, &post), func() error {
 			removed++
 			r.AddTo(changes.Of(post), -1)

@@ -13,7 +13,7 @@ import (
 // ExportReactions visits all reactions.
 func ExportReactions(ctx context.Context, s pg.Snapshot, visit func(*UserReaction) error) error {
 	var r UserReaction
-	return s.EachRow(ctx, "SELECT "+reactionColumns.List("%s")+" FROM twinfeed.reactions t WHERE "+facts.UserIsLive("user_id"),
+	return s.EachRow(ctx, "SELECT user_id, post_id, "+reactionValues+" FROM twinfeed.reactions t WHERE "+facts.UserIsLive("user_id"),
 		reactionScans(&r.Reaction, &r.UserID, &r.PostID), func() error { return visit(&r) })
 }
 

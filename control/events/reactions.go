@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"twinfeed/control/changelog"
 	"twinfeed/control/inbox"
@@ -48,6 +49,9 @@ var reactionFields = []struct {
 	{"flags", func(r *feed.Reaction) *int64 { return (*int64)(&r.Flags) }},
 }
 
+// requiredReactionColumns hold their zeros. The others are NULL for zero, which takes no room.
+var requiredReactionColumns = []string{"like_ms", "viewed_ms", "view_first_ms", "view_last_ms", "views", "flags"}
+
 var (
 	reactionColumns = func() pg.Columns[*reactionRow] {
 		cs := pg.Columns[*reactionRow]{
@@ -55,13 +59,19 @@ var (
 			pg.Col("post_id", "text", func(r *reactionRow) string { return r.postID }),
 		}
 		for _, field := range reactionFields {
-			cs = append(cs, pg.Col(field.name, "bigint", func(r *reactionRow) int64 { return *field.place(&r.Reaction) }))
+			required := slices.Contains(requiredReactionColumns, field.name)
+			cs = append(cs, pg.Col(field.name, "bigint", func(r *reactionRow) pgtype.Int8 {
+				value := *field.place(&r.Reaction)
+				return pgtype.Int8{Int64: value, Valid: required || value != 0}
+			}))
 		}
 		return cs
 	}()
+	// reactionValues selects what reactionScans takes.
+	reactionValues  = reactionColumns[2:].List("coalesce(%s, 0)")
 	insertReactions = reactionColumns.Insert("reactions")
 	upsertReactions = insertReactions + " ON CONFLICT (user_id, post_id) DO UPDATE SET " + reactionColumns[2:].List("%[1]s = excluded.%[1]s")
-	readReactions   = "SELECT n - 1, " + reactionColumns[2:].List("%s") + ` FROM unnest($1::text[], $2::text[]) WITH ORDINALITY wanted(u, p, n),
+	readReactions   = "SELECT n - 1, " + reactionValues + ` FROM unnest($1::text[], $2::text[]) WITH ORDINALITY wanted(u, p, n),
 		LATERAL (SELECT * FROM twinfeed.reactions WHERE user_id = u AND post_id = p LIMIT 1) found`
 )
 

@@ -14,6 +14,8 @@ const (
 	singleFormat = iota
 	// packedFormat has for each event a byte with its type, the time since the event before, and the post's id.
 	packedFormat
+	// countingFormat is the same, but stores a position only where it is not the one after that of the event before.
+	countingFormat
 )
 
 // throttledBit is set in the byte with the type.
@@ -48,7 +50,7 @@ func encode(events []*feed.Event) Pack {
 	const usualBytes = 24
 	first, last := events[0], events[len(events)-1]
 	p := Pack{Acts: acts(first), Variant: first.Variant, First: first.At, Last: last.At, Events: int16(len(events))}
-	p.Brief = append(make([]byte, 0, usualBytes*len(events)), packedFormat)
+	p.Brief = append(make([]byte, 0, usualBytes*len(events)), countingFormat)
 	previous := &feed.Event{At: first.At}
 	for _, e := range events {
 		p.Brief = appendBrief(p.Brief, e, previous.At)
@@ -67,6 +69,9 @@ func appendBrief(b []byte, e *feed.Event, previous feed.Time) []byte {
 	return appendText(b, e.PostID)
 }
 
+// nextPosition expects no position after an event without one.
+func nextPosition(previous int64) int64 { return previous + min(previous, 1) }
+
 func flagIf(set bool, flag uint64) uint64 {
 	if set {
 		return flag
@@ -77,7 +82,7 @@ func flagIf(set bool, flag uint64) uint64 {
 func appendDetails(b []byte, e *feed.Event, previous *feed.EventDetail) []byte {
 	d := &e.Detail
 	flags := flagIf(e.ID != "", hasID) |
-		flagIf(d.Position != 0, hasPosition) |
+		flagIf(d.Position != nextPosition(previous.Position), hasPosition) |
 		flagIf(e.DurationMs != 0, hasDuration) |
 		flagIf(e.Progress != 0, hasProgress) |
 		flagIf(d.TextExpanded, textExpanded) |

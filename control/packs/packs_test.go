@@ -99,9 +99,21 @@ func TestTheStoredFormStaysReadable(t *testing.T) {
 		{Type: feed.Like, At: 6, PostID: "p", Throttled: true, Detail: feed.EventDetail{AuthorClicked: true, Scene: "s"}},
 	}
 	p := split(Batch{}, events)[0]
-	const want = "0102000900ff86010470 9f0f420123456789abcdef0123456789abcdef0703808080f8030473047604780479c00e010101"
-	if got := hex.EncodeToString(p.Brief) + " " + hex.EncodeToString(p.Details); got != want {
+	forms := [][2]string{
+		{"0102000900ff86010470", "9f0f420123456789abcdef0123456789abcdef0703808080f8030473047604780479c00e010101"},
+		{"0202000900ff86010470", "9f0f420123456789abcdef0123456789abcdef0703808080f8030473047604780479c20e00010101"},
+	}
+	if got := [2]string{hex.EncodeToString(p.Brief), hex.EncodeToString(p.Details)}; got != forms[len(forms)-1] {
 		t.Errorf("stored as %s", got)
+	}
+	for _, form := range forms {
+		stored := Pack{First: p.First}
+		stored.Brief, _ = hex.DecodeString(form[0])
+		stored.Details, _ = hex.DecodeString(form[1])
+		var read []feed.Event
+		if err := stored.Each(func(e *feed.Event) { read = append(read, *e) }); err != nil || !slices.Equal(read, events) {
+			t.Errorf("%s is read as %+v, %v", form[0], read, err)
+		}
 	}
 	p.Brief = p.Brief[:len(p.Brief)-1]
 	if err := p.Each(func(*feed.Event) {}); err == nil {

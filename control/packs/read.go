@@ -18,7 +18,7 @@ type Reader struct {
 	// Event is the one that Next came to.
 	Event          feed.Event
 	brief, details stream
-	single         bool
+	format         byte
 }
 
 // Reader starts before the first event. It keeps the pack's bytes.
@@ -27,9 +27,7 @@ func (p *Pack) Reader() Reader {
 		Event: feed.Event{UserID: p.UserID, Variant: p.Variant, At: p.First},
 		brief: stream{rest: p.Brief}, details: stream{rest: p.Details},
 	}
-	format := r.brief.byte()
-	r.single = format == singleFormat
-	if format > packedFormat {
+	if r.format = r.brief.byte(); r.format > countingFormat {
 		r.brief.fail()
 	}
 	return r
@@ -49,7 +47,7 @@ func (r *Reader) Next() bool {
 	if len(r.brief.rest) == 0 {
 		return false
 	}
-	if r.single {
+	if r.format == singleFormat {
 		r.readSingle()
 	} else {
 		r.readPacked()
@@ -92,7 +90,11 @@ func (r *Reader) readDetails() {
 	}
 	e, d := &r.Event, &r.Event.Detail
 	e.ID = text(hasID, "")
-	d.Position = int64(number(hasPosition))
+	if r.format == countingFormat && flags&hasPosition == 0 {
+		d.Position = nextPosition(d.Position)
+	} else {
+		d.Position = int64(number(hasPosition))
+	}
 	e.DurationMs = int64(number(hasDuration))
 	e.Progress = math.Float32frombits(uint32(number(hasProgress)))
 	d.TextExpanded, d.CommentViewed, d.AuthorClicked = flags&textExpanded != 0, flags&commentViewed != 0, flags&authorClicked != 0
