@@ -120,15 +120,19 @@ SELECT n - 1 AS i, (SELECT count(*) FROM (
 FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[]) WITH ORDINALITY wanted(author, day, at, post, n);
 
 -- name: CapReplies :exec
--- Appending to reply_to keeps the planner to the index that has the hour in it.
-UPDATE twinfeed.post_counts c SET ranked_comments = greatest(0, ranked_comments + capped.change) FROM (
-    SELECT parent, sum(least(stored, $5) - least(stored - change, $5)) change
-    FROM (SELECT author, parent, hour, sum(change) change
-          FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[]) r(author, parent, change, hour) GROUP BY 1, 2, 3) r,
-    LATERAL (SELECT count(*) stored FROM twinfeed.posts
-             WHERE author_id = author AND published_ms >= hour AND published_ms < hour + 3600000 AND reply_to || '' = parent
-               AND NOT withheld AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL) s
-    GROUP BY parent) capped
+-- It reads each author's hour once, however many of its replies have changed.
+WITH changed AS (SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[]) r(author, parent, change, hour)),
+compared AS (
+    SELECT parent, sum(change) change, sum(stored) stored FROM (
+        SELECT author, hour, parent COLLATE "C" AS parent, change, 0 AS stored FROM changed
+        UNION ALL
+        SELECT author, hour, reply_to, 0, 1 FROM (SELECT DISTINCT author, hour FROM changed) hours,
+        LATERAL (SELECT reply_to FROM twinfeed.posts
+                 WHERE author_id = author AND published_ms >= hour AND published_ms < hour + 3600000
+                   AND NOT withheld AND NOT deleted AND coalesce(repost_of, reply_to, quote_of) IS NOT NULL OFFSET 0) responses
+    ) both_sides GROUP BY author, hour, parent HAVING sum(change) <> 0)
+UPDATE twinfeed.post_counts c SET ranked_comments = greatest(0, ranked_comments + capped.change)
+FROM (SELECT parent, sum(least(stored, $5) - least(stored - change, $5)) change FROM compared GROUP BY parent) capped
 WHERE c.post_id = capped.parent AND c.post_id = ANY ($2);
 
 -- name: CapReposts :exec
