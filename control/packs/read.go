@@ -90,10 +90,10 @@ func (r *Reader) readDetails() {
 	}
 	e, d := &r.Event, &r.Event.Detail
 	e.ID = text(hasID, "")
-	if r.format == countingFormat && flags&hasPosition == 0 {
-		d.Position = nextPosition(d.Position)
-	} else {
+	if r.format == packedFormat || flags&hasPosition != 0 {
 		d.Position = int64(number(hasPosition))
+	} else {
+		d.Position = nextPosition(d.Position)
 	}
 	e.DurationMs = int64(number(hasDuration))
 	e.Progress = math.Float32frombits(uint32(number(hasProgress)))

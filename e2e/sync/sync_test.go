@@ -115,7 +115,7 @@ func refusedRows(r *rig) {
 	r.expect("3", "mended mended")
 	r.change("UPDATE users SET display_name = repeat('x', 70000) WHERE id = 1")
 	r.expect("3", "")
-	if state := must(r.Mirror.Store.Sync.State(r.T.Context()))(r.T); state.Refused < 7 {
+	if state := must(r.Store.Sync.State(r.T.Context()))(r.T); state.Refused < 7 {
 		r.T.Errorf("%d refusals were counted", state.Refused)
 	}
 	r.expectDifferences()
@@ -200,7 +200,7 @@ func changedTables(r *rig) {
 	r.await("3", "")
 	r.sql("ALTER TABLE posts DROP body; UPDATE posts SET visibility = 'friends'")
 	r.expectError(<-ended, "app.yaml:33: ", `"body" does not exist`)
-	if state := must(r.Mirror.Store.Sync.State(r.T.Context()))(r.T); !strings.Contains(state.Problem, "body") {
+	if state := must(r.Store.Sync.State(r.T.Context()))(r.T); !strings.Contains(state.Problem, "body") {
 		r.T.Errorf("the stored problem is %q", state.Problem)
 	}
 }
@@ -232,7 +232,7 @@ func aLostSlot(r *rig) {
 
 func aRestoredDeployment(r *rig) {
 	r.change("")
-	backup := must(r.Mirror.Store.Sync.State(r.T.Context()))(r.T)
+	backup := must(r.Store.Sync.State(r.T.Context()))(r.T)
 	r.change("DELETE FROM follows")
 	h.Until(r.T, "the slot has moved on", func() bool {
 		return r.holds(fmt.Sprint("confirmed_flush_lsn - '0/0' > ", backup.AppliedLsn, " ", ownSlots))
@@ -300,7 +300,7 @@ func mistakes(r *rig) {
 	if got := strings.Join(previewed, " "); got != "user user user follow post post" {
 		r.T.Errorf("previewed: %s", got)
 	}
-	if !must(r.Mirror.Store.Deployment.Empty(r.T.Context()))(r.T) || r.holds("EXISTS (SELECT FROM pg_publication)") {
+	if !must(r.Store.Deployment.Empty(r.T.Context()))(r.T) || r.holds("EXISTS (SELECT FROM pg_publication)") {
 		r.T.Error("something was written")
 	}
 }
