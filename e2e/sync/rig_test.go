@@ -27,7 +27,8 @@ const appMapping = "../../docs/mappings/app.yaml"
 // appTables go with appMapping.
 const appTables = `
 CREATE TABLE users (id bigint PRIMARY KEY, display_name text, avatar_url text, is_private bool NOT NULL DEFAULT false, deactivated_at timestamptz);
-CREATE TABLE follows (id serial PRIMARY KEY, follower_id bigint, followee_id bigint, status text DEFAULT 'accepted', created_at timestamp);
+CREATE TABLE follows (id serial PRIMARY KEY, follower_id bigint, followee_id bigint, status text DEFAULT 'accepted', created_at timestamp,
+	settled bool GENERATED ALWAYS AS (status <> 'pending') STORED);
 CREATE INDEX ON follows (follower_id, followee_id);
 ALTER TABLE follows REPLICA IDENTITY FULL;
 CREATE TABLE blocks (blocker_id bigint, blocked_id bigint, PRIMARY KEY (blocker_id, blocked_id));

@@ -35,6 +35,7 @@ export class People {
     const quoted = post.quote && 'author' in post.quote ? post.quote.author : undefined;
     if ([post.author, post.replyingTo, quoted].some(silenced)) return true;
     const bringers = repostedBy.length > 0 ? repostedBy : [post.author];
+    // Its author brings it into Following too.
     if (repostedBy.length > 0 && item.viewer.following && scene === 'following') return false;
     const onlyByFollow = scene === 'following' && reasons.every((reason) => reason === 'FOLLOWING');
     return bringers.every((user) => silenced(user) || onlyByFollow && this.#unfollowed.has(user.id));
