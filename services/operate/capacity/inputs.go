@@ -45,8 +45,8 @@ type Inputs struct {
 	UserBytes     float64 `name:"user-bytes" env:"-" default:"600" min:"1" max:"1e9" help:"Bytes in Postgres per user."`
 	FollowBytes   float64 `name:"follow-bytes" env:"-" default:"285" min:"1" max:"1e9" help:"Bytes in Postgres per follow."`
 	PostBytes     float64 `name:"post-bytes" env:"-" default:"1550" min:"1" max:"1e9" help:"Bytes in Postgres per post."`
-	EventBytes    float64 `name:"event-bytes" env:"-" default:"87" min:"1" max:"1e9" help:"Bytes in Postgres per event."`
-	ReactionBytes float64 `name:"reaction-bytes" env:"-" default:"600" min:"1" max:"1e9" help:"Bytes in Postgres per user and post that they acted on."`
+	EventBytes    float64 `name:"event-bytes" env:"-" default:"91" min:"1" max:"1e9" help:"Bytes in Postgres per event."`
+	ReactionBytes float64 `name:"reaction-bytes" env:"-" default:"525" min:"1" max:"1e9" help:"Bytes in Postgres per user and post that they acted on."`
 
 	sources map[*float64]Source
 }
