@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnAnswerEndsBeforeEightMiB(t *testing.T) {
+	needFullSpeed(t)
 	s, _ := timeline(t, 0)
 	s.Unchecked = true
 	media := make([]Op, 100)

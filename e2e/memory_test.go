@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +26,7 @@ func largeMedia(lastAlt string) []Op {
 }
 
 func TestLargeMediaAreServedWholeAndNeverCached(t *testing.T) {
+	needFullSpeed(t)
 	t.Parallel()
 	s := Start(t)
 	s.Unchecked = true
@@ -110,5 +113,13 @@ func TestAChunkedBodyMayBeFourMiB(t *testing.T) {
 		}
 		response.Body.Close()
 		same(t, fmt.Sprint(size, " bytes"), response.StatusCode, want)
+	}
+}
+
+// needFullSpeed is for tests whose pages hold megabytes of JSON. The race detector slows those past a request's deadline.
+func needFullSpeed(t *testing.T) {
+	t.Helper()
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("this runs only without the race detector")
 	}
 }
