@@ -16,6 +16,7 @@ import (
 	"twinfeed/control/controltest"
 	"twinfeed/feed"
 	"twinfeed/services/ranking"
+	"twinfeed/services/ranking/score"
 )
 
 // deployment is a database, and a service that is told of its changes as the cache would.
@@ -290,15 +291,23 @@ func TestTrainedWeightsReachOtherProcessesOnceProven(t *testing.T) {
 	d.must(d.Reload(t.Context()))
 	before := term(d.rank(d.Service, "", "p0"), "age").Weight
 
+	// The defaults find the popular old posts nearly as well, so the weights to beat are ones that want only the newest.
+	features := ranking.Features()
+	age := features[slices.IndexFunc(features, func(f *score.Feature) bool { return f.Name == "age" })].Key()
+	d.must(d.store.History.SetLiveTraining(t.Context(), fmt.Appendf(nil, `{"weights": {%q: -20}}`, age)))
+
 	d.cfg.Training.MinHeldOut = 1000
 	d.must(d.Train(t.Context()))
-	if learned := d.otherProcess().trained.Load().Reach; learned != nil {
+	if learned := d.otherProcess().trained.Load().Reach; len(learned) != 1 {
 		t.Fatalf("unproven weights were stored: %v", learned)
 	}
 	d.cfg.Training.MinHeldOut = 30
 	d.must(d.Train(t.Context()))
 	other := d.otherProcess()
 	if got := term(d.rank(other, "", "p0"), "age").Weight; got <= before || !reflect.DeepEqual(other.trained.Load(), d.trained.Load()) {
-		t.Errorf("age weighs %v in another process, and %v before", got, before)
+		t.Errorf("age weighs %v in another process, and %v by default", got, before)
+	}
+	if runs, err := d.store.History.TrainingRuns(t.Context()); err != nil || len(runs) == 0 {
+		t.Errorf("the history has %d runs: %v", len(runs), err)
 	}
 }
