@@ -66,7 +66,9 @@ func Fill(ctx context.Context, r *Request, source Source, slots *Slots, page *Pa
 		judge = r.View
 	}
 	candidates := page.batch[:0]
-	for scanned, passed := 0, 0; scanned < budget && (scanned == 0 || !Late(ctx)); {
+	// Even a request that has waited long for a build has time for a few pages' worth, and so is not short for one hidden post.
+	atLeast := 3 * r.Limit
+	for scanned, passed := 0, 0; scanned < budget && (scanned < atLeast || !Late(ctx)); {
 		// One more than fits tells whether this is the last page.
 		wanted := r.Limit + 1 - len(page.Items)
 		likelyNeeded := wanted * (scanned + 1) / (passed + 1)
